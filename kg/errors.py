@@ -1,0 +1,30 @@
+"""The errors that a user can act on. The command line and the server show each as one line."""
+
+
+class MathKGError(Exception):
+    """Base of every error that mathkg raises on purpose."""
+
+
+class InputError(MathKGError):
+    """A file, a document or an option that cannot be used."""
+
+    def __init__(self, cause: str, file: object = None, line: int | None = None) -> None:
+        self.cause, self.file, self.line = cause, file, line
+        place = ", ".join(part for part in (file and str(file), line and f"line {line}") if isinstance(part, str))
+        super().__init__(f"{place}: {cause}" if place else cause)
+
+
+class GraphError(MathKGError):
+    """A graph's folder that cannot be opened or written."""
+
+
+class NotFoundError(MathKGError):
+    """A class, term or document that the graph does not hold."""
+
+
+class QueryError(MathKGError):
+    """A SPARQL query that is malformed or refused."""
+
+
+class ServiceError(MathKGError):
+    """An outside service that failed or could not be reached."""

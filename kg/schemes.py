@@ -1,0 +1,103 @@
+"""A classification scheme, with nothing particular to any one scheme."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import orjson
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    code: str
+    labels: dict[str, str] = field(default_factory=dict)
+    """Captions by language tag."""
+    synonyms: tuple[str, ...] = ()
+    """Other names, such as MeSH entry terms. They count as caption text."""
+    note: str = ""
+    broader: tuple[str, ...] = ()
+    """The codes of the direct parents. The first is the one shown."""
+    current: bool = True
+    """False for a code that documents or an older edition have and the loaded scheme lacks."""
+    assignable: bool = True
+    """False for a heading that only groups other classes, such as MSC's `05Cxx`. It is never suggested."""
+    residual: bool = False
+    """A "none of the above" class."""
+    document_type: bool = False
+    """A class that names a kind of document and no subject."""
+    new: bool = False
+    """A current class that the previous edition lacks. Set only where that edition is known."""
+    successors: tuple[str, ...] = ()
+    """For a retired class, the current classes that take over its evidence, likeliest first."""
+    successors_inferred: bool = False
+    """Whether `successors` come from comparing captions and not from a conversion file."""
+    matches: tuple[str, ...] = ()
+    """The IRIs under which others publish this class."""
+
+
+@dataclass(frozen=True)
+class Scheme:
+    title: str
+    concepts: dict[str, Concept]
+    """By code. Every code in a `broader` or `successors` is a key, and `broader` has no cycle."""
+    notation: str = "plain"
+    """Names the way that codes are written. Only `loaders.schemes` gives it a meaning."""
+    inferred: bool = False
+    """Whether the classes follow from the documents' codes, with no scheme file."""
+    language: str = "en"
+    licence: str | None = None
+    """The IRI of the scheme's own licence."""
+    wikidata_property: str | None = None
+
+    def label(self, code: str, language: str | None = None) -> str:
+        """The caption in `language`, else in the scheme's own language, else in any; empty if there is none."""
+        labels = self.concepts[code].labels
+        wanted = (language or self.language).lower()
+        found = labels.get(wanted) or labels.get(wanted.partition("-")[0]) or labels.get(self.language)
+        return found or next(iter(labels.values()), "")
+
+    def path(self, code: str) -> list[str]:
+        """The codes from a top class down to `code`, along first parents."""
+        path = [code]
+        while parents := self.concepts[path[-1]].broader:
+            path.append(parents[0])
+        return path[::-1]
+
+    def at_level(self, code: str, level: int | None) -> str:
+        """The ancestor at `level`, 1 being the top; `code` itself for None or where it lies no deeper."""
+        return code if level is None else self.path(code)[:level][-1]
+
+    def children(self, code: str) -> list[str]:
+        return self._children.get(code, [])
+
+    def branch(self, code: str) -> set[str]:
+        """`code` and every class below it, by any parent."""
+        found, pending = {code}, [code]
+        while pending:
+            fresh = [child for child in self.children(pending.pop()) if child not in found]
+            found.update(fresh)
+            pending += fresh
+        return found
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        children = defaultdict(list)
+        for code in sorted(self.concepts):
+            for parent in self.concepts[code].broader:
+                children[parent].append(code)
+        return dict(children)
+
+    def to_json(self) -> bytes:
+        return orjson.dumps({name: getattr(self, name) for name in self.__dataclass_fields__})
+
+    @classmethod
+    def from_json(cls, data: bytes) -> Self:
+        def concept(fields: dict[str, Any]) -> Concept:
+            for name in ("synonyms", "broader", "successors", "matches"):
+                fields[name] = tuple(fields[name])
+            return Concept(**fields)
+
+        fields = orjson.loads(data)
+        fields["concepts"] = {code: concept(item) for code, item in fields["concepts"].items()}
+        return cls(**fields)

@@ -1,0 +1,1 @@
+"""Explained subject classification on an RDF knowledge graph."""

@@ -1,0 +1,1 @@
+"""Questions to the graph: prediction, explanation, distributions, statistics and evaluation."""

@@ -1,0 +1,1 @@
+"""Terms to Wikidata items, and proposals for Wikidata as QuickStatements batches."""
