@@ -1,0 +1,1 @@
+"""Downloads of the public data that a graph of mathematics is built from."""

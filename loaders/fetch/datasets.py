@@ -1,0 +1,81 @@
+"""The published files that `mathkg fetch` knows by name."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from kg.errors import InputError
+from kg.progress import Progress, silent
+from loaders.fetch.download import RemoteFile, download
+from loaders.fetch.output import target_in, writing_to
+from loaders.fetch.service import Service
+from loaders.fetch.zenodo import read_record
+
+MSC_ADDRESS = "https://msc2020.org"
+ZENODO_ADDRESS = "https://zenodo.org"
+MSC_LICENCE = "CC BY-NC-SA 4.0 (no commercial use)"
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    credit: str
+    address: str
+    file: str
+    record: int | None = None
+    """The number of its Zenodo record."""
+
+
+DATASETS = {
+    "msc2020": Dataset("MSC2020, by Mathematical Reviews and zbMATH", MSC_ADDRESS, "MSC_2020.csv"),
+    "zbmath": Dataset("The zbMATH Open corpus, classified by its editors", ZENODO_ADDRESS, "out.csv", 6448360),
+    "second-opinion": Dataset(
+        "Codes by the editors of zbMATH and Mathematical Reviews, collected by Schubotz et al.",
+        ZENODO_ADDRESS,
+        "msc-zbmath-mr.csv",
+        5884600,
+    ),
+}
+
+
+def fetch_dataset(
+    name: str,
+    folder: Path,
+    *,
+    address: str | None = None,
+    force: bool = False,
+    timeout: float | None = None,
+    progress: Progress = silent,
+    note: Callable[[str], object] = lambda text: None,
+) -> list[Path]:
+    """Download a dataset into `folder` and return its files. `note` hears the licence before the download starts.
+
+    Each file appears whole or not at all, and a second call carries on where the first broke off.
+    """
+    if name not in DATASETS:
+        raise InputError(f"no dataset is called {name!r}; choose from {', '.join(DATASETS)}")
+    dataset = DATASETS[name]
+    with closing(
+        Service(dataset.address if address is None else address, timeout=timeout, progress=progress)
+    ) as service:
+        files, terms = _list_files(service, dataset)
+        targets = {target_in(folder, file): remote for file, remote in files.items()}
+        note(f"{dataset.credit}. {terms}")
+        with writing_to(folder, name):
+            for target, remote in targets.items():
+                if download(service, remote, target, force=force):
+                    checked = f", {remote.checksum[0]} checksum verified" if remote.checksum else ""
+                    note(f"Saved {target} ({target.stat().st_size:,} bytes{checked}).")
+                else:
+                    note(f"{target} is up to date.")
+    return list(targets)
+
+
+def _list_files(service: Service, dataset: Dataset) -> tuple[dict[str, RemoteFile], str]:
+    """The files to download, and the terms under which they come."""
+    if dataset.record is None:
+        table = RemoteFile(f"{service.address}/{dataset.file}", opening=rb'(?i)\W*code"?[\t,;]')
+        return {dataset.file: table}, f"Licence: {MSC_LICENCE}."
+    record = read_record(service, dataset.record)
+    files = {dataset.file: record.files[dataset.file]} if dataset.file in record.files else record.files
+    return files, f"Licence: {record.licence}; see https://doi.org/10.5281/zenodo.{dataset.record}"

@@ -1,0 +1,155 @@
+"""One outside service: its address, patient requests, and its failures as one line each."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from http import HTTPStatus
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import orjson
+import requests
+from urllib3.exceptions import HTTPError, InvalidHeader
+from urllib3.util import Retry
+
+from kg.errors import InputError, ServiceError
+from kg.progress import Progress, silent
+
+CONNECT_TIMEOUT_S = 3.05
+READ_TIMEOUT_S = 60.0
+RETRY_WAITS_S = (1, 2, 4, 8)
+MAX_RETRY_AFTER_S = 300
+MAX_REPLY_BYTES = 200_000_000
+CHUNK_BYTES = 1 << 16
+
+_BUSY = frozenset({408, 429, 500, 502, 503, 504})
+
+Result = TypeVar("Result")
+
+
+class TransientError(ServiceError):
+    """A failure that another try may get past."""
+
+    def __init__(self, cause: str, *, retry_after: float = 0, advanced: bool = False) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
+        self.advanced = advanced
+        """Whether the try got further than any before it."""
+
+
+class Service:
+    """Sends one request at a time, and tries again where the service is busy or the line drops."""
+
+    def __init__(self, address: str, *, timeout: float | None = None, progress: Progress = silent) -> None:
+        self.address = address.strip().rstrip("/")
+        self.host = _host(self.address)
+        self.progress = progress
+        self._read_timeout = timeout or READ_TIMEOUT_S
+        self._has_answered = False
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = f"mathkg {requests.utils.default_user_agent()}"
+
+    def close(self) -> None:
+        self._session.close()
+
+    def retrying(self, attempt: Callable[[], Result]) -> Result:
+        failures = 0
+        while True:
+            try:
+                return attempt()
+            except TransientError as error:
+                if error.advanced:
+                    failures = 0
+                if error.retry_after > MAX_RETRY_AFTER_S:
+                    raise ServiceError(f"{error} and asks for a pause of {error.retry_after:.0f} s; try then") from None
+                if failures == len(RETRY_WAITS_S):
+                    raise ServiceError(f"{error}; gave up after {failures + 1} tries") from None
+                self._wait(max(error.retry_after, RETRY_WAITS_S[failures]))
+                failures += 1
+
+    @contextmanager
+    def get(self, url: str, headers: Mapping[str, str]) -> Iterator[requests.Response]:
+        """One streamed request. A busy service or a broken transfer raises `TransientError`."""
+        timeout = (min(CONNECT_TIMEOUT_S, self._read_timeout), self._read_timeout)
+        try:
+            with self._session.get(url, headers=dict(headers), stream=True, timeout=timeout) as response:
+                self._has_answered = True
+                if response.status_code in _BUSY:
+                    raise TransientError(self.describe(response), retry_after=_retry_after(response))
+                yield response
+        except (requests.RequestException, HTTPError) as error:
+            # A host that has never answered is not worth a wait: most likely there is no network.
+            if not self._has_answered:
+                cause = f"cannot reach {self.host} ({_root_cause(error)}); check the network and the address"
+                raise ServiceError(cause) from error
+            raise TransientError(f"the transfer from {self.host} broke off ({_root_cause(error)})") from error
+
+    def get_json(self, path: str, *, accept_404: Callable[[dict[str, Any]], bool] | None = None) -> dict[str, Any]:
+        """The JSON object at `path`. A 404 is an error unless `accept_404` takes its body for an answer."""
+
+        def attempt() -> dict[str, Any]:
+            with self.get(f"{self.address}/{path}", {"Accept": "application/json"}) as response:
+                body = bytearray()
+                for chunk in response.iter_content(CHUNK_BYTES):
+                    body += chunk
+                    if len(body) > MAX_REPLY_BYTES:
+                        raise ServiceError(f"{self.host} sent a reply of more than {MAX_REPLY_BYTES:,} bytes")
+            reply, status = _json_object(body), response.status_code
+            if reply is not None and status == HTTPStatus.NOT_FOUND and accept_404 and accept_404(reply):
+                return reply
+            if status != HTTPStatus.OK:
+                raise ServiceError(self.describe(response))
+            if reply is None:
+                raise ServiceError(f"{self.host} did not answer /{path} with a JSON object; check the address")
+            return reply
+
+        return self.retrying(attempt)
+
+    def describe(self, response: requests.Response) -> str:
+        status = printable(f"{response.status_code} {response.reason}")
+        return f"{self.host} answered {status} for {urlsplit(response.url).path}"
+
+    def _wait(self, seconds: float) -> None:
+        whole = max(1, round(seconds))
+        for done in range(whole):
+            self.progress(f"Waiting for {self.host}", done, whole)
+            time.sleep(seconds / whole)
+        self.progress(f"Waiting for {self.host}", whole, whole)
+
+
+def printable(text: object) -> str:
+    """A service's words, cut short and with nothing in them that steers a terminal."""
+    return "".join(char if char.isprintable() else " " for char in str(text)[:200]).strip()
+
+
+def _host(address: str) -> str:
+    """The host and port, without any password, as messages name the service."""
+    try:
+        parts = urlsplit(address)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return parts.netloc.rpartition("@")[2]
+    except ValueError:
+        pass
+    raise InputError("a service's address has the form https://HOST[:PORT][/PATH]")
+
+
+def _json_object(body: bytearray) -> dict[str, Any] | None:
+    try:
+        value = orjson.loads(body)
+    except orjson.JSONDecodeError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _retry_after(response: requests.Response) -> float:
+    try:
+        return Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+    except (InvalidHeader, ValueError, OverflowError):
+        return 0
+
+
+def _root_cause(error: BaseException) -> str:
+    """The innermost error's words: requests wraps them in three layers of pool details."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return printable(getattr(error, "strerror", None) or error)
