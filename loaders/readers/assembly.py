@@ -1,0 +1,156 @@
+"""From what any format's reader found to a checked document."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import orjson
+
+from kg.documents import Document
+from kg.schemes import Scheme
+from loaders.readers import cells
+from loaders.readers.fields import CLASS_FIELDS
+from loaders.readers.headers import Repeated
+from loaders.readers.records import (
+    MAX_FIELD_CHARS,
+    MAX_KEYWORD_CHARS,
+    Accepted,
+    Entry,
+    FieldError,
+    Found,
+    ReadOptions,
+    Record,
+    Rejected,
+    excerpt,
+)
+from loaders.schemes.codes import CodeList, CodeReader, code_reader
+from loaders.schemes.notations import MESH, MSC, notation_of
+
+NOTATION_SAMPLE = 500
+"""Without a scheme, this many records decide how the whole file's codes are written."""
+TELLING_TITLE_CHARS = 30
+_NO_CODES = CodeList((), None, ())
+
+
+def assemble(found: Iterable[Found], options: ReadOptions, scheme: Scheme | None) -> Iterator[Record]:
+    found = iter(found)
+    if scheme:
+        codes = code_reader(scheme)
+    else:
+        opening = list(islice(found, NOTATION_SAMPLE))
+        codes = CodeReader(_notation([item.fields for item in opening if isinstance(item, Entry)]))
+        found = chain(opening, found)
+    named = (codes.notation,) if codes.notation in (MSC, MESH) else ()
+    class_fields = (*named, *sorted(CLASS_FIELDS, key=lambda field: field in (MSC, MESH))) if options.labelled else ()
+    for item in found:
+        if not isinstance(item, Entry):
+            yield item
+            continue
+        identifier = ""
+        try:
+            identifier = cells.read_id(item.fields.get("id"))
+            record: Record = _accept(item, identifier, codes, class_fields)
+        except FieldError as error:
+            record = Rejected(item.line, str(error), _raw(item), identifier)
+        yield record
+
+
+def _notation(sample: list[dict[str, Any]]) -> str:
+    for name in (MSC, MESH):
+        if any(fields.get(name) for fields in sample):
+            return name
+    for name in ("classes", "primary", "subjects", "categories", "references"):
+        if values := [str(fields[name])[:1000] for fields in sample if fields.get(name)]:
+            return notation_of(values)
+    return next((name for name in (MSC, MESH) if any(name in fields for fields in sample)), notation_of(()))
+
+
+def _accept(entry: Entry, identifier: str, codes: CodeReader, class_fields: tuple[str, ...]) -> Accepted:
+    fields, notes = entry.fields, list(entry.fields.get("notes", ()))
+    title = cells.one_line(cells.read_text(fields.get("title", ""), "title"))
+    abstract = cells.read_text(fields.get("abstract", ""), "abstract")
+    keywords = _keywords(value, entry.zbmath) if (value := fields.get("keywords")) else ()
+    references: tuple[str, ...] = ()
+    if value := fields.get("references"):
+        references, _, problems = _codes(value, "references", codes, repeats=True)
+        notes += (f"in the references, {problem}" for problem in problems[:3])
+    classes, primary = _classes(entry, codes, class_fields, notes) if class_fields else ((), None)
+    doi = cells.read_doi(value, notes) if (value := fields.get("doi")) else None
+    year = cells.read_year(value, notes) if (value := fields.get("year")) else None
+    if not identifier:
+        # Different works share a title like "Preface", so there the classes tell them apart.
+        telling = abstract or len(title) >= TELLING_TITLE_CHARS
+        content = orjson.dumps([title, cells.one_line(abstract), keywords, references, doi, () if telling else classes])
+        identifier = "doc-" + hashlib.blake2b(content, digest_size=8).hexdigest()
+    document = Document(identifier, title, abstract, keywords, references, classes, primary, doi, year)
+    return Accepted(document, entry.line, tuple(notes))
+
+
+def _keywords(value: Any, bare_is_one: bool) -> tuple[str, ...]:
+    if isinstance(value, Repeated):
+        return tuple(dict.fromkeys(chain.from_iterable(_keywords(cell, bare_is_one) for cell in value)))
+    items = cells.read_list(value, "keywords")
+    if isinstance(items, str):
+        items = [items] if bare_is_one else cells.split_items(items)
+    keywords = dict.fromkeys(items if _are_clean(items) else map(_keyword, items))
+    keywords.pop("", None)
+    if keywords and max(map(len, keywords)) > MAX_KEYWORD_CHARS:
+        raise FieldError(f"a keyword is longer than the limit of {MAX_KEYWORD_CHARS:,} characters")
+    return tuple(keywords)
+
+
+def _are_clean(items: list[Any]) -> bool:
+    """Whether cleaning would change no item. Checking them as one string is several times faster."""
+    try:
+        joined = f" {' '.join(items)} "
+    except TypeError:
+        return False
+    plain = joined.isascii() and joined.isprintable() and "  " not in joined and len(joined) < MAX_FIELD_CHARS
+    return plain and cells.WITHHELD not in joined and cells.MISSING.isdisjoint(items)
+
+
+def _keyword(item: Any) -> str:
+    return cells.item_text(item, "keywords", ("keyword", "label", "name", "display_name", "text", "value"))
+
+
+def _codes(value: Any, field: str, codes: CodeReader, *, repeats: bool = False, leading: bool = False) -> CodeList:
+    if not isinstance(value, Repeated):
+        return codes.read(cells.read_list(value, field), repeats=repeats, first_is_primary=leading)
+    lists = [_codes(cell, field, codes, repeats=repeats, leading=leading) for cell in value]
+    merged = [code for found in lists for code in found.codes]
+    primary = next((found.primary for found in lists if found.primary), None)
+    problems = tuple(problem for found in lists for problem in found.problems)
+    return CodeList(tuple(merged if repeats else dict.fromkeys(merged)), primary, problems)
+
+
+def _classes(
+    entry: Entry, codes: CodeReader, class_fields: tuple[str, ...], notes: list[str]
+) -> tuple[tuple[str, ...], str | None]:
+    fields = entry.fields
+    found = _NO_CODES
+    for name in class_fields:
+        if name in fields:
+            value = fields[name]
+            if name == class_fields[0] != "classes" and not value and fields.get("classes"):
+                continue
+            found = _codes(value, "classes", codes, leading=entry.zbmath or fields.get("ranked") == name)
+            break
+    classes, primary, problems = found
+    notes += problems
+    if value := fields.get("primary"):
+        marked = _codes(value, "primary class", codes)
+        notes += (problem for problem in marked.problems if problem not in problems)
+        if marked.codes:
+            primary = marked.codes[0]
+            classes = (*(code for code in marked.codes if code not in classes), *classes)
+    return classes, primary
+
+
+def _raw(entry: Entry) -> str:
+    if isinstance(entry.raw, str):
+        return entry.raw.rstrip("\n")
+    try:
+        return orjson.dumps(entry.fields if entry.raw is None else entry.raw, default=str).decode()
+    except TypeError:
+        return excerpt(ascii(entry.fields), MAX_FIELD_CHARS)

@@ -1,0 +1,121 @@
+"""The doors to the readers of documents: a file, a data frame, or mappings."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kg.errors import InputError
+from kg.schemes import Scheme
+from loaders.readers.assembly import assemble
+from loaders.readers.delimited import SEPARATORS, split_line
+from loaders.readers.fields import EVIDENCE_FIELDS, document_headers
+from loaders.readers.mappings import mapping_entries
+from loaders.readers.records import DEFAULT_OPTIONS, ReadOptions, Record
+from loaders.readers.source import Source, open_source
+
+if TYPE_CHECKING:
+    import pandas
+
+# Each reader is imported only when its format turns up, since some stand on slow libraries.
+_READERS = {
+    **dict.fromkeys(("csv", "tsv", "xlsx", "parquet"), ("fields", "table_entries")),
+    **dict.fromkeys(("json", "jsonl"), ("json_files", "json_entries")),
+    **dict.fromkeys(("turtle", "ntriples", "rdfxml"), ("rdf_documents", "rdf_entries")),
+    "xml": ("xml_documents", "xml_entries"),
+    "bibtex": ("bibtex", "bibtex_entries"),
+    "nbib": ("nbib", "nbib_entries"),
+    "latex": ("latex", "latex_entries"),
+    "annif": ("plain_text", "annif_entries"),
+    "text": ("plain_text", "text_entries"),
+}
+FORMATS = tuple(_READERS)
+
+_BY_SUFFIX = {
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys((".ttl", ".nt", ".nq", ".trig", ".n3", ".rdf", ".owl", ".jsonld"), "turtle"),
+    **dict.fromkeys((".bib", ".bibtex"), "bibtex"),
+    **dict.fromkeys((".tex", ".ltx"), "latex"),
+    ".xml": "xml",
+    ".nbib": "nbib",
+}
+_BY_OPENING = {
+    "json": r'\A(?:\{\s*["}]|\[\s*[{\]])',
+    "turtle": r"\A(?:#.*\n\s*)*+(?:@prefix |@base |(?i:prefix) \S*: *<|(?:<\w+:\S+>|_:\S+) +<\w+:\S+> )",
+    "xml": r"\A<(?:\?xml|!DOCTYPE|!--|(?:OAI-PMH|record|Pubmed\w+|DescriptorRecordSet|rdf:RDF)[\s>])",
+    "nbib": r"^PMID- *\d",
+    "latex": r"^[ \t]*\\(?:documentclass|documentstyle|begin\{(?:document|abstract)\}|title *[\[{])",
+    "bibtex": r"^[ \t]*@[A-Za-z]+ *[{(][^\s,]* *,",
+}
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".parquet")
+_ANNIF_LINE = re.compile(r"\t<?https?://[^\s>]+>?(?:[ \t].*)?$")
+
+
+def read_documents(
+    source: Path,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    scheme: Scheme | None = None,
+    *,
+    on_bytes: Callable[[int], None] | None = None,
+) -> Iterator[Record]:
+    """Stream the records of a file, or of standard input for `-`.
+
+    `on_bytes` is told how many bytes of the file, as stored, have been read. A fault of the whole file raises
+    `InputError`, possibly after some records.
+    """
+    if options.format and options.format not in _READERS:
+        raise InputError(f"{options.format} is not a format of documents; the formats are {', '.join(FORMATS)}")
+    with open_source(source, options.encoding, on_bytes) as opened:
+        module, function = _READERS[options.format or _format_of_documents(opened, options)]
+        reader = getattr(import_module(f"loaders.readers.{module}"), function)
+        yield from assemble(reader(opened, options), options, scheme)
+
+
+def read_mappings(
+    rows: Iterable[Mapping[str, Any]], options: ReadOptions = DEFAULT_OPTIONS, scheme: Scheme | None = None
+) -> Iterator[Record]:
+    """One record for each mapping. `line` counts them from 1."""
+    numbered = ((number, row, None) for number, row in enumerate(rows, 1))
+    return assemble(mapping_entries(numbered, options, None), options, scheme)
+
+
+def read_frame(
+    frame: "pandas.DataFrame", options: ReadOptions = DEFAULT_OPTIONS, scheme: Scheme | None = None
+) -> Iterator[Record]:
+    """One record for each row. A named index counts as a column."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    names = [str(name) for name in frame.columns]
+    if not any(field in document_headers(options).layout(names) for field in EVIDENCE_FIELDS):
+        raise InputError(f"no title, abstract, keywords or references among the frame's columns ({', '.join(names)})")
+    rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+    plain = ([cell.tolist() if hasattr(cell, "tolist") else cell for cell in row] for row in rows)
+    return read_mappings((dict(zip(names, row, strict=True)) for row in plain), options, scheme)
+
+
+def structured_format(source: Source) -> str | None:
+    """The format that the file's name or opening shows; None for a table or plain text."""
+    if source.is_packed_table or source.suffix in _TABLE_SUFFIXES:
+        return None
+    opening = source.opening
+    shown = (name for name, pattern in _BY_OPENING.items() if re.search(pattern, opening, re.MULTILINE))
+    name = _BY_SUFFIX.get(source.suffix) or next(shown, None)
+    return "rdfxml" if name == "xml" and re.search(r"<(?:\w+:)?RDF\s", opening[:4000]) else name
+
+
+def _format_of_documents(source: Source, options: ReadOptions) -> str:
+    if name := structured_format(source):
+        return name
+    if source.head.startswith(b"%PDF"):
+        raise InputError("is a PDF file; give the title and abstract as text, or the LaTeX source", source.name)
+    if source.is_packed_table or options.columns:
+        return "csv"
+    lines = [line for line in source.opening.splitlines()[:50] if line.strip()]
+    headers = document_headers(options)
+    rows = (split_line(line, separator) for line in lines for separator in SEPARATORS)
+    if any(2 * headers.count(row) >= max(len(row), 4) or headers.count(row) > 3 for row in rows):
+        return "csv"
+    if any(map(_ANNIF_LINE.search, lines)) and not any(headers.count(line.split("\t")) for line in lines):
+        return "annif"
+    return "csv" if source.suffix in _TABLE_SUFFIXES or options.labelled else "text"

@@ -1,0 +1,61 @@
+"""A document's fields, and the headers and keys under which files hold them."""
+
+from collections.abc import Iterator, Sequence
+
+from kg.errors import InputError
+from loaders.readers.headers import Headers, Layout, header_key, pick
+from loaders.readers.records import Entry, Found, ReadOptions, Rejected
+from loaders.readers.source import Source
+from loaders.readers.tables import open_table
+
+DOCUMENT_FIELDS = {
+    "id": "de zbmath_id document_id doc_id paper_id article_id record_id identifier pmid pubmed_id arxiv_id "
+    "mr_number mr_id eid key",
+    "title": "document_title article_title paper_title titles ti titel titre título titulo",
+    "abstract": "abstracts summary text review review_text abstract_note description ab zusammenfassung résumé",
+    "keywords": "keyword author_keywords index_keywords key_phrases kw tags manual_tags schlagwörter mots_clés",
+    "references": "refs ref reference reference_codes ref_codes cited_codes cited_classes ref_msc reference_msc "
+    "references_msc cited_msc ref_classifications",
+    "classes": "class codes code class_codes classification classifications secondary secondary_classes "
+    "secondary_codes",
+    "msc": "mscs msc_code msc_codes msc_class msc_classes msc_classification mr_class zbmath_msc msc2020_codes "
+    "mathematics_subject_classification ams_classification secondary_msc msc_secondary",
+    "mesh": "mesh_ids mesh_id mesh_terms mesh_headings mesh_codes mesh_ui mh",
+    "subjects": "subject_uris subject labels label topics",
+    "categories": "category arxiv_categories",
+    "primary": "primary_class primary_code primary_msc msc_primary main_class main_msc",
+    "doi": "dois doi_link doi_url",
+    "year": "publication_year pub_year published_year py jahr issued publication_date published date",
+}
+CLASS_FIELDS = ("classes", "msc", "mesh", "subjects", "categories")
+EVIDENCE_FIELDS = ("title", "abstract", "keywords", "references")
+_ZBMATH_IDS = ("de", "zbmathid")
+
+
+def document_headers(options: ReadOptions) -> Headers:
+    names = dict(DOCUMENT_FIELDS)
+    for field in options.columns:
+        if field not in names:
+            raise InputError(f"--column {field}: the fields are {', '.join(names)}")
+    if any(field in options.columns for field in CLASS_FIELDS):
+        names = {
+            field: others for field, others in names.items() if field not in CLASS_FIELDS or field in options.columns
+        }
+    return Headers(names, options.columns, repeatable=("keywords", "references", *CLASS_FIELDS))
+
+
+def follows_zbmath(header: Sequence[object], layout: Layout) -> bool:
+    """Whether these are the columns of zbMATH's corpus."""
+    return "id" in layout and header_key(header[layout["id"][0]]) in _ZBMATH_IDS
+
+
+def table_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+    table = open_table(source, document_headers(options))
+    layout = table.layout
+    if not any(field in layout for field in EVIDENCE_FIELDS):
+        raise table.lacks("no title, abstract, keywords or references", "title")
+    if options.labelled and not any(field in layout for field in (*CLASS_FIELDS, "primary")):
+        raise table.lacks("no column of classes", "classes")
+    zbmath = follows_zbmath(table.header, layout)
+    for row in table.rows():
+        yield row if isinstance(row, Rejected) else Entry(row[0], pick(layout, row[1]), row[2], zbmath)

@@ -1,0 +1,63 @@
+"""Records that come as objects: from JSON, from Python or from a data frame."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from kg.errors import InputError
+from loaders.readers.fields import document_headers, follows_zbmath
+from loaders.readers.headers import Layout, pick
+from loaders.readers.records import MAX_FIELD_CHARS, Entry, Found, ReadOptions, Rejected, excerpt
+from loaders.readers.zbmath_json import is_zbmath_record, zbmath_entry
+
+Parsed = tuple[int, Any, str | None]
+"""A record's line or number, its value, and its text if it had any."""
+
+
+def mapping_entries(parsed: Iterable[Parsed | Rejected], options: ReadOptions, file: str | None) -> Iterator[Found]:
+    headers = document_headers(options)
+    unseen = dict(headers.chosen)
+
+    @lru_cache(maxsize=256)
+    def plan(keys: tuple[object, ...]) -> tuple[Layout, bool, bool]:
+        layout = headers.layout(keys)
+        for field in layout:
+            unseen.pop(field, None)
+        return layout, follows_zbmath(keys, layout), "categories" in layout and "authors" in keys
+
+    line = 0
+    for item in parsed:
+        if isinstance(item, Rejected):
+            yield item
+            continue
+        line, record, raw = item
+        try:
+            if not isinstance(record, dict | Mapping):
+                raise InputError(f"a record must be an object with named fields, not {excerpt(record)}")
+            if is_zbmath_record(record):
+                yield zbmath_entry(record, line, raw)
+                continue
+            layout, zbmath, arxiv = plan(tuple(record))
+            if record and not layout:
+                raise InputError(
+                    f"no title, abstract, keywords or references among {excerpt(', '.join(map(str, record)))}"
+                )
+        except InputError as error:
+            yield Rejected(line, error.cause, (raw or excerpt(record, MAX_FIELD_CHARS)).rstrip("\n"))
+            continue
+        fields = pick(layout, list(record.values()))
+        if arxiv:
+            _add_arxiv_fields(record, fields)
+        yield Entry(line, fields, raw or record, zbmath)
+    if line and unseen:
+        raise InputError(f'no record has a field "{next(iter(unseen.values()))}"', file)
+
+
+def _add_arxiv_fields(record: Mapping[str, Any], fields: dict[str, Any]) -> None:
+    """arXiv lists a paper's primary category first, wraps its abstract, and dates each version."""
+    match record:
+        case {"versions": [{"created": str(created)}, *_]} | {"created": str(created)}:
+            fields.setdefault("year", created)
+            fields["ranked"] = "categories"
+            if isinstance(fields.get("abstract"), str):
+                fields["abstract"] = " ".join(fields["abstract"].split())

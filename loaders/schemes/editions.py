@@ -1,0 +1,75 @@
+"""Two editions of a scheme: the classes that went, those that came, and which took over from which."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from kg.errors import InputError
+from kg.schemes import Concept, Scheme
+from loaders.readers.cells import cell_text, read_list
+from loaders.readers.headers import Headers
+from loaders.readers.records import DEFAULT_OPTIONS, FieldError, ReadOptions
+from loaders.readers.source import open_source
+from loaders.readers.tables import open_table
+from loaders.schemes.codes import CodeReader
+from loaders.schemes.notations import PLAIN, notation_of, shaped, with_ancestors
+
+_CONVERSION_FIELDS = {
+    "old": "old_code from retired previous msc2010 msc2010_code 2010 source code",
+    "new": "new_code new_codes to successor successors replaced_by current msc2020 msc2020_code msc2020_codes 2020 target",
+}
+
+
+def with_previous_edition(
+    scheme: Scheme, previous: Scheme | None, conversion: Mapping[str, tuple[str, ...]] | None = None
+) -> Scheme:
+    """`scheme` with the retired classes and their successors, and with its new classes marked.
+
+    Successors come from `conversion` where it leads to a current class, else from the two editions' captions.
+    """
+    if previous and previous.notation != scheme.notation:
+        raise InputError(f"the previous scheme ({previous.title}) is not an edition of {scheme.title}")
+    conversion = conversion or {}
+    current = {code for code, concept in scheme.concepts.items() if concept.current}
+    concepts = dict(scheme.concepts)
+    for code in conversion.keys() - concepts.keys():
+        concepts[code] = shaped(Concept(code, current=False), scheme.notation)
+    inferred: dict[str, tuple[str, ...]] = {}
+    if previous:
+        from loaders.schemes.successors import infer_successors
+
+        inferred = infer_successors(scheme, previous)
+        concepts |= {
+            code: replace(old, current=False) for code, old in previous.concepts.items() if code not in current
+        }
+        concepts |= {code: replace(concepts[code], new=True) for code in current - previous.concepts.keys()}
+    for code in concepts.keys() - current:
+        if stated := tuple(successor for successor in conversion.get(code, ()) if successor in current):
+            concepts[code] = replace(concepts[code], successors=stated, successors_inferred=False)
+        elif inferred.get(code):
+            concepts[code] = replace(concepts[code], successors=inferred[code], successors_inferred=True)
+    return replace(scheme, concepts=with_ancestors(concepts, scheme.notation, current=False))
+
+
+def read_conversion(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> dict[str, tuple[str, ...]]:
+    """A table of old codes and their successors, several to a cell or one to a row, likeliest first."""
+    with open_source(path, options.encoding) as source:
+        table = open_table(source, Headers(_CONVERSION_FIELDS, options.columns))
+        if not table.layout and len(table.header) == 2 and notation_of(map(cell_text, table.header)) != PLAIN:
+            table = table.without_header("old", "new")
+        table.require("old", "new")
+        rows = list(table.records())
+    reader = CodeReader(notation_of(cell_text(row["old"]) for _, row in rows))
+    conversion: dict[str, tuple[str, ...]] = {}
+    for line, row in rows:
+        try:
+            old, new = (reader.read(read_list(row[field], "codes")) for field in ("old", "new"))
+        except FieldError as error:
+            raise InputError(str(error), table.file, line) from None
+        if problems := old.problems + new.problems:
+            raise InputError(problems[0], table.file, line)
+        if new.codes and not old.codes:
+            raise InputError("the successors have no old code", table.file, line)
+        for code in old.codes:
+            conversion[code] = tuple(dict.fromkeys(conversion.get(code, ()) + new.codes))
+    return conversion

@@ -1,0 +1,51 @@
+"""The door to the readers of schemes."""
+
+import re
+from pathlib import Path
+
+from kg.errors import InputError
+from kg.schemes import Scheme
+from loaders.readers.records import DEFAULT_OPTIONS, ReadOptions
+from loaders.readers.source import Source, open_source
+
+_MSC2020 = re.compile(rb"00-XX\W+General and overarching topics; collections")
+
+
+def read_scheme(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> Scheme:
+    """Read a scheme in any of its formats. Any fault raises `InputError`, since half a scheme is of no use."""
+    from loaders.readers.documents import structured_format
+    from loaders.schemes import mesh, tabular
+
+    with open_source(path, options.encoding) as source:
+        match structured_format(source):
+            case "turtle" | "rdfxml" | "json":
+                from loaders.schemes.skos import read_skos
+
+                return read_skos(source)
+            case "xml":
+                return mesh.read_mesh_xml(source)
+            case None:
+                if _MSC2020.search(source.head):
+                    source.encoding = _msc2020_encoding(source)
+                if _is_table(source, options):
+                    return tabular.read_scheme_table(source, options)
+                return tabular.read_label_list(source)
+            case other:
+                raise InputError(f"is {other}, not a scheme; give a table of codes, SKOS or MeSH's XML", source.name)
+
+
+def _msc2020_encoding(source: Source) -> str | None:
+    """The file is published in Latin-1. Its umlauts, in the names Gödel and Gröbner, show whether it still is."""
+    return "latin-1" if re.search(rb"(?:G|Gr|K|H)[\xf6\xe4](?:del|bner|hler|lder)", source.head) else source.encoding
+
+
+def _is_table(source: Source, options: ReadOptions) -> bool:
+    from loaders.readers.delimited import SEPARATORS, split_line
+    from loaders.schemes.tabular import scheme_headers
+
+    headers, lines = scheme_headers(options), source.opening.splitlines()[:10]
+    if source.is_packed_table or source.suffix in (".csv", ".tsv") or headers.chosen:
+        return True
+    return any(
+        "\t" in line.strip() or headers.count(split_line(line, mark)) > 1 for line in lines for mark in SEPARATORS
+    )
