@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
@@ -52,6 +52,16 @@ def read_text(value: Any, field: str) -> str:
         value = unicodedata.normalize("NFC", value)
     value = value.strip()
     return "" if (len(value) < 5 and value in MISSING) or value.startswith(WITHHELD) else value
+
+
+def given(texts: Iterable[str | None]) -> list[str]:
+    """The texts that are neither empty nor withheld."""
+    return [text for text in texts if text and not text.startswith(WITHHELD)]
+
+
+def unquoted(text: str) -> str:
+    """A line without the quotation marks that a spreadsheet puts around a lone cell."""
+    return text[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', text) else text
 
 
 def one_line(text: str) -> str:

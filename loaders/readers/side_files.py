@@ -6,7 +6,7 @@ from pathlib import Path
 from kg.errors import InputError
 from kg.links import PERSON, QID, Link
 from kg.schemes import Scheme
-from loaders.readers.cells import MISSING, cell_text, one_line, read_id, read_list, read_text
+from loaders.readers.cells import MISSING, cell_text, one_line, read_id, read_list, read_text, unquoted
 from loaders.readers.delimited import split_line
 from loaders.readers.fields import DOCUMENT_FIELDS
 from loaders.readers.headers import Headers, header_key
@@ -105,13 +105,8 @@ def read_keywords(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> list[st
             table.require("keyword")
             cells = [(line, row["keyword"]) for line, row in table.records()]
         else:
-            cells = [(line, _unquoted(text.strip())) for line, text in enumerate(source.lines(), 1)]
+            cells = [(line, unquoted(text.strip())) for line, text in enumerate(source.lines(), 1)]
     return [keyword for line, cell in cells if (keyword := _keyword(cell, source.name, line))]
-
-
-def _unquoted(line: str) -> str:
-    """A spreadsheet quotes a line that holds a comma or a quotation mark."""
-    return line[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', line) else line
 
 
 def _keyword(cell: object, file: str, line: int) -> str:

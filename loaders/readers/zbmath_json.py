@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from loaders.readers.cells import WITHHELD
+from loaders.readers.cells import given
 from loaders.readers.records import Entry, Found, Rejected
 
 
@@ -18,8 +18,8 @@ def zbmath_entry(record: Mapping[str, Any], line: int, raw: str | None) -> Found
         links = record.get("links") or ()
         fields = {
             "id": record.get("id"),
-            "title": _given([title.get("title"), title.get("subtitle")], ". "),
-            "abstract": _given([part.get("text") for part in record.get("editorial_contributions") or ()], "\n"),
+            "title": ". ".join(given([title.get("title"), title.get("subtitle")])),
+            "abstract": "\n".join(given(part.get("text") for part in record.get("editorial_contributions") or ())),
             "keywords": record.get("keywords"),
             "references": [code for work in cited for code in work.get("msc") or ()],
             "msc": record.get("msc"),
@@ -29,7 +29,3 @@ def zbmath_entry(record: Mapping[str, Any], line: int, raw: str | None) -> Found
     except (AttributeError, TypeError):
         return Rejected(line, "the record is not laid out as zbMATH's API lays it out", raw or str(record))
     return Entry(line, fields, raw or record, zbmath=True)
-
-
-def _given(texts: list[str | None], separator: str) -> str:
-    return separator.join(text for text in texts if text and not text.startswith(WITHHELD))

@@ -1,0 +1,58 @@
+"""PubMed's tagged format, as in .nbib files."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kg.errors import InputError
+from loaders.readers.records import MAX_RECORD_CHARS, Entry, Found, ReadOptions, Rejected
+from loaders.readers.source import Source
+
+_TAGGED = re.compile(r"([A-Z]{2,4})\s{0,3}-(?:\s|$|(?<=PMID-))")
+_SECTION_LABEL = re.compile(r"(?:^|(?<=[.?!)] ))[A-Z][A-Z ,/&-]{2,40}[A-Z]: ")
+
+
+def nbib_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+    lines: list[str] = []
+    start = size = 0
+    for number, line in enumerate(source.lines(), 1):
+        if line.lstrip("\ufeff \t").startswith("PMID-"):
+            if lines:
+                yield _entry(lines, start)
+            lines, start, size, line = [], number, 0, line.lstrip("\ufeff \t")
+        if start:
+            lines.append(line)
+            size += len(line)
+            if size > MAX_RECORD_CHARS:
+                raise source.oversized(start)
+    if not lines:
+        raise InputError("holds no PubMed record; each starts with a line such as PMID- 123", source.name)
+    yield _entry(lines, start)
+
+
+def _entry(lines: list[str], start: int) -> Found:
+    parts: dict[str, list[list[str]]] = defaultdict(list)
+    words: list[str] = []
+    for line in lines:
+        if tagged := _TAGGED.match(line):
+            words = line[tagged.end() :].split()
+            parts[tagged[1]].append(words)
+        else:
+            words += line.split()
+    values = defaultdict(list, {tag: [" ".join(words) for words in found] for tag, found in parts.items()})
+    raw = "".join(lines).strip()
+    if len(values["TI"]) > 1:
+        return Rejected(start, "the record has two titles; a PMID line is missing", raw, values["PMID"][0])
+    dois = [value.removesuffix("[doi]") for value in values["LID"] + values["AID"] if value.endswith("[doi]")]
+    abstract = " ".join(values["AB"])
+    fields = {
+        "id": values["PMID"][0],
+        "title": values["TI"] or values["BTI"] or values["TT"],
+        # The XML of the same record keeps labels such as "METHODS:" out of the text.
+        "abstract": _SECTION_LABEL.sub("", abstract) if _SECTION_LABEL.match(abstract) else abstract,
+        "keywords": [keyword.lstrip("*") for keyword in values["OT"]],
+        "mesh": values["MH"],
+        "doi": dois[:1],
+        "year": values["DP"],
+    }
+    return Entry(start, fields, raw)

@@ -1,0 +1,119 @@
+"""Documents in RDF: the zbMATH Open Knowledge Graph, and our own export."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from pyoxigraph import Literal
+
+from kg.errors import InputError
+from loaders.readers.cells import given
+from loaders.readers.records import Entry, Found, ReadOptions
+from loaders.readers.source import Source
+from loaders.readers.triples import DCTERMS, RDF, SKOS, local_part, read_triples
+
+_SCHEMA = ("https://schema.org/", "http://schema.org/")
+_ARTICLE = {namespace + "ScholarlyArticle" for namespace in _SCHEMA}
+_IN_SCHEMA = (
+    "keywords",
+    "abstract",
+    "name",
+    "review",
+    "reviewBody",
+    "identifier",
+    "propertyID",
+    "value",
+    "datePublished",
+)
+_PROPERTIES = {
+    **{namespace + name: name for namespace in _SCHEMA for name in _IN_SCHEMA},
+    **{DCTERMS + name: name for name in ("title", "subject", "issued", "abstract")},
+    **{SKOS + name: name for name in ("notation", "prefLabel")},
+    DCTERMS + "identifier": "id",
+    "http://purl.org/ontology/bibo/doi": "doi",
+    "http://purl.org/spar/cito/cites": "cites",
+}
+_OUR_PROPERTIES = ("ontology#primaryClass", "ontology#citesClass")
+
+
+class _Text(str):
+    """A literal, as against the name of a node."""
+
+    __slots__ = ()
+
+
+class _Graph:
+    """The few properties that describe documents. Triples come in any order, so they are held until the end."""
+
+    def __init__(self, source: Source, format: str | None) -> None:
+        self.articles: dict[str, None] = {}
+        self._values: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        names: dict[Any, str] = {}
+        for quad in read_triples(source, format):
+            predicate = quad.predicate
+            if (name := names.get(predicate)) is None:
+                name = names[predicate] = _property_name(predicate.value)
+            if not name:
+                continue
+            value, subject = getattr(quad.object, "value", ""), sys.intern(getattr(quad.subject, "value", ""))
+            if name != "type":
+                self._values[name][subject].append(
+                    _Text(value) if isinstance(quad.object, Literal) else sys.intern(value)
+                )
+            elif value in _ARTICLE:
+                self.articles[subject] = None
+
+    def all(self, node: str, name: str) -> list[str]:
+        return list(dict.fromkeys(self._values[name].get(node, ())))
+
+    def first(self, node: str, *names: str) -> str:
+        return next((str(value) for name in names for value in self._values[name].get(node, ())), "")
+
+    def named(self, node: str, name: str, by: str) -> list[str]:
+        """Each value's text: its own, that of its property `by`, or the end of its IRI."""
+        return [
+            str(value) if isinstance(value, _Text) else self.first(value, by) or _name_in_iri(value, by)
+            for value in self.all(node, name)
+        ]
+
+
+def _property_name(iri: str) -> str:
+    if iri == RDF + "type":
+        return "type"
+    return local_part(iri) if iri.endswith(_OUR_PROPERTIES) else _PROPERTIES.get(iri, "")
+
+
+def _name_in_iri(iri: str, by: str) -> str:
+    return local_part(iri) if by == "notation" else local_part(iri).replace("_", " ")
+
+
+def rdf_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+    graph = _Graph(source, options.format)
+    if not graph.articles:
+        raise InputError("holds no schema:ScholarlyArticle; a SKOS scheme goes with --scheme", source.name)
+    for node in graph.articles:
+        yield Entry(None, _fields(graph, node))
+
+
+def _fields(graph: _Graph, node: str) -> dict[str, Any]:
+    dois = (
+        graph.first(item, "value") for item in graph.all(node, "identifier") if graph.first(item, "propertyID") == "doi"
+    )
+    reviews = (graph.first(review, "reviewBody") for review in graph.all(node, "review"))
+    cited = [code for work in graph.all(node, "cites") for code in graph.named(work, "subject", "notation")]
+    # A blank node's name changes from one reading to the next.
+    in_iri = (
+        local_part(node) if node.startswith("https://zbmath.org/") or "/document/" in node else node * (":" in node)
+    )
+    return {
+        "id": graph.first(node, "id") or in_iri,
+        "title": graph.first(node, "title", "name"),
+        "abstract": graph.first(node, "abstract") or "\n".join(given(reviews)),
+        "keywords": graph.named(node, "keywords", "prefLabel"),
+        "references": graph.named(node, "citesClass", "notation") or cited,
+        "classes": graph.named(node, "subject", "notation"),
+        "primary": graph.named(node, "primaryClass", "notation"),
+        "doi": graph.first(node, "doi") or next(dois, None),
+        "year": graph.first(node, "issued", "datePublished"),
+    }

@@ -1,0 +1,125 @@
+"""Any SKOS file, in Turtle, N-Triples, RDF/XML or JSON-LD."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from pyoxigraph import NamedNode
+
+from kg.errors import InputError
+from kg.schemes import Concept, Scheme
+from loaders.readers.cells import one_line
+from loaders.readers.source import Source
+from loaders.readers.triples import DCTERMS, RDF, RDFS, SKOS, UNSTATED_BASE, local_part, read_triples
+from loaders.schemes.building import build_scheme
+
+_SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
+_IN_SKOS = "prefLabel altLabel hiddenLabel notation broader narrower scopeNote definition exactMatch"
+_PROPERTIES = {
+    **{SKOS + name: name for name in _IN_SKOS.split()},
+    **{_SKOS_XL + name: name for name in ("prefLabel", "altLabel", "literalForm")},
+    RDF + "type": "type",
+    RDFS + "label": "label",
+    DCTERMS + "title": "title",
+    "http://purl.org/dc/elements/1.1/title": "title",
+    DCTERMS + "license": "licence",
+    "http://creativecommons.org/ns#license": "licence",
+    DCTERMS + "isReplacedBy": "replacedBy",
+    "http://www.w3.org/2002/07/owl#deprecated": "deprecated",
+}
+_NOT_CLASSES = {SKOS + "ConceptScheme", SKOS + "Collection", SKOS + "OrderedCollection"}
+
+
+class _Vocabulary:
+    def __init__(self, source: Source) -> None:
+        self._nodes: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        for subject, predicate, value, _ in read_triples(source):
+            if (name := _PROPERTIES.get(predicate.value)) and hasattr(value, "value") and hasattr(subject, "value"):
+                if name == "narrower":
+                    subject, name, value = value, "broader", subject
+                self._nodes[subject.value][name].append(value)
+
+    def values(self, node: str, *names: str) -> list[str]:
+        """Sorted, so that the order of the file's triples does not matter."""
+        properties = self._nodes.get(node, {})
+        return [value for name in names for value in sorted({term.value.strip() for term in properties.get(name, ())})]
+
+    def texts(self, node: str, *names: str) -> list[tuple[str, str]]:
+        """Language tags and texts. A label of SKOS-XL stands for its literal form."""
+        found = []
+        for name in names:
+            terms = self._nodes.get(node, {}).get(name, ())
+            forms = (form for term in terms for form in ([term] if hasattr(term, "language") else self._forms(term)))
+            found += sorted({((form.language or "").lower(), one_line(form.value).strip()) for form in forms})
+        return [(language, text) for language, text in found if text]
+
+    def _forms(self, label: Any) -> list[Any]:
+        return [form for form in self._nodes.get(label.value, {}).get("literalForm", ()) if hasattr(form, "language")]
+
+    def of_type(self, *types: str) -> list[str]:
+        return sorted(node for node in self._nodes if not set(types).isdisjoint(self.values(node, "type")))
+
+    def classes(self) -> list[str]:
+        """The typed concepts, and whatever has a label and a place among them. Some files state no types."""
+        linked = {end for node in self._nodes for parent in self.values(node, "broader") for end in (node, parent)}
+        found = set(self.of_type(SKOS + "Concept")) | {node for node in linked if self.texts(node, "prefLabel")}
+        found = found or {node for node in self._nodes if self.texts(node, "prefLabel")}
+        return sorted(found - set(self.of_type(*_NOT_CLASSES)))
+
+
+def read_skos(source: Source) -> Scheme:
+    vocabulary = _Vocabulary(source)
+    nodes = vocabulary.classes()
+    if not nodes:
+        raise InputError("holds no skos:Concept", source.name)
+    tags = Counter(language for node in nodes for language, _ in vocabulary.texts(node, "prefLabel", "label"))
+    # English wins where it is nearly complete, since the terms of documents are stemmed as English.
+    language = min(tags, key=lambda tag: (-tags[tag] * (1.2 if tag == "en" else 1), tag), default="") or "en"
+    codes = _codes(vocabulary, nodes)
+    retired = {node for node in nodes if {"true", "1"} & set(vocabulary.values(node, "deprecated"))}
+    concepts = {codes[node]: _concept(vocabulary, node, codes, retired, language) for node in nodes}
+    about = vocabulary.of_type(SKOS + "ConceptScheme") + vocabulary.of_type("http://www.w3.org/2002/07/owl#Ontology")
+    titles = (_in_language(vocabulary.texts(node, "title", "prefLabel", "label"), language) for node in about)
+    licences = (iri for node in about for iri in vocabulary.values(node, "licence") if _is_public_iri(iri))
+    return build_scheme(concepts, source.name, next(filter(None, titles), ""), language, next(licences, None))
+
+
+def _codes(vocabulary: _Vocabulary, nodes: list[str]) -> dict[str, str]:
+    """Each class's notation; where that is missing or shared, the end of its IRI; else the whole IRI."""
+    codes = {node: next(filter(None, vocabulary.values(node, "notation")), "") for node in nodes}
+    for node, code in codes.items():
+        if not code and ":" not in node:  # A blank node.
+            codes[node] = _in_language(vocabulary.texts(node, "prefLabel"), "en")
+    for fallback in (local_part, str):
+        uses = Counter(codes.values())
+        codes = {node: code if code and uses[code] == 1 else fallback(node) for node, code in codes.items()}
+    return codes
+
+
+def _concept(vocabulary: _Vocabulary, node: str, codes: dict[str, str], retired: set[str], language: str) -> Concept:
+    labels: dict[str, str] = {}
+    for tag, text in vocabulary.texts(node, "prefLabel", "label"):
+        labels.setdefault(tag or language, text)
+    others = (text for _, text in vocabulary.texts(node, "altLabel", "hiddenLabel") if text not in labels.values())
+    heirs = vocabulary.values(node, "replacedBy") if node in retired else []
+    return Concept(
+        codes[node],
+        labels,
+        tuple(dict.fromkeys(others)),
+        _in_language(vocabulary.texts(node, "scopeNote", "definition"), language),
+        tuple(codes[parent] for parent in vocabulary.values(node, "broader") if parent in codes),
+        current=node not in retired,
+        successors=tuple(codes[heir] for heir in heirs if heir in codes and heir not in retired),
+        matches=tuple(filter(_is_public_iri, dict.fromkeys([node, *vocabulary.values(node, "exactMatch")]))),
+    )
+
+
+def _in_language(texts: list[tuple[str, str]], language: str) -> str:
+    return min(texts, key=lambda text: text[0] != language, default=("", ""))[1]
+
+
+def _is_public_iri(text: str) -> bool:
+    try:
+        NamedNode(text)
+    except ValueError:
+        return False
+    return not text.startswith(UNSTATED_BASE)
