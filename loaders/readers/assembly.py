@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
+from unicodedata import is_normalized
 
 import orjson
 
@@ -49,7 +50,7 @@ def assemble(found: Iterable[Found], options: ReadOptions, scheme: Scheme | None
             continue
         identifier = ""
         try:
-            identifier = cells.read_id(item.fields.get("id"))
+            identifier = cells.read_id(item.fields.get("id"), numeric=item.zbmath)
             record: Record = _accept(item, identifier, codes, class_fields)
         except FieldError as error:
             record = Rejected(item.line, str(error), _raw(item), identifier)
@@ -68,8 +69,8 @@ def _notation(sample: list[dict[str, Any]]) -> str:
 
 def _accept(entry: Entry, identifier: str, codes: CodeReader, class_fields: tuple[str, ...]) -> Accepted:
     fields, notes = entry.fields, list(entry.fields.get("notes", ()))
-    title = cells.one_line(cells.read_text(fields.get("title", ""), "title"))
-    abstract = cells.read_text(fields.get("abstract", ""), "abstract")
+    title = cells.one_line(cells.read_text(fields.get("title"), "title"))
+    abstract = cells.read_text(fields.get("abstract"), "abstract")
     keywords = _keywords(value, entry.zbmath) if (value := fields.get("keywords")) else ()
     references: tuple[str, ...] = ()
     if value := fields.get("references"):
@@ -92,7 +93,7 @@ def _keywords(value: Any, bare_is_one: bool) -> tuple[str, ...]:
         return tuple(dict.fromkeys(chain.from_iterable(_keywords(cell, bare_is_one) for cell in value)))
     items = cells.read_list(value, "keywords")
     if isinstance(items, str):
-        items = [items] if bare_is_one else cells.split_items(items)
+        items = [items] if bare_is_one else cells.split_items(cells.unbracketed(items))
     keywords = dict.fromkeys(items if _are_clean(items) else map(_keyword, items))
     keywords.pop("", None)
     if keywords and max(map(len, keywords)) > MAX_KEYWORD_CHARS:
@@ -106,7 +107,7 @@ def _are_clean(items: list[Any]) -> bool:
         joined = f" {' '.join(items)} "
     except TypeError:
         return False
-    plain = joined.isascii() and joined.isprintable() and "  " not in joined and len(joined) < MAX_FIELD_CHARS
+    plain = joined.isprintable() and "  " not in joined and (joined.isascii() or is_normalized("NFC", joined))
     return plain and cells.WITHHELD not in joined and cells.MISSING.isdisjoint(items)
 
 

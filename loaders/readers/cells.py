@@ -13,7 +13,9 @@ MISSING = frozenset(
     ["", "-", "–", "—", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "null", "NULL", "\\N"]
 )
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_UNPRINTABLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]"
+)
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ITEM = re.compile(rf"\s*+(?:({_QUOTED})|None|null|nan)\s*+,?", re.DOTALL)
 _LIST_START = re.compile(r"""\[\s*(?:['"]|\]$|(?:None|null)\s*[,\]])""")
@@ -21,6 +23,7 @@ _ESCAPE = re.compile(r"""\\(?:([\\'"/])|x([0-9a-f]{2})|u([0-9a-fA-F]{4})|[nt](?!
 _NESTING = re.compile(r"\\.|[$(\[{)\]}\",;|\n·•]")
 _DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|2[01])\d\d(?!\d)")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*")
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
@@ -37,6 +40,8 @@ def cell_text(cell: object) -> str:
 
 def read_text(value: Any, field: str) -> str:
     """Running text, trimmed and in composed form; empty where the value stands for none."""
+    if value is None:
+        return ""
     if not isinstance(value, str):
         if isinstance(value, list | tuple) and all(isinstance(part, str) for part in value):
             value = " ".join(value)
@@ -46,8 +51,8 @@ def read_text(value: Any, field: str) -> str:
             value = cell_text(value)
     if len(value) > MAX_FIELD_CHARS:
         raise FieldError(f"the {field} is longer than the limit of {MAX_FIELD_CHARS:,} characters")
-    if not value.isprintable():
-        value = _UNPRINTABLE.sub("", value.replace("\r\n", "\n").replace("\r", "\n"))
+    if not value.isprintable() and not value.replace("\n", "").isprintable():
+        value = _UNPRINTABLE.sub("", value.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
     if not value.isascii():
         value = unicodedata.normalize("NFC", value)
     value = value.strip()
@@ -64,13 +69,21 @@ def unquoted(text: str) -> str:
     return text[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', text) else text
 
 
+def unbracketed(text: str) -> str:
+    """A list written as `[a, b]`, without its brackets."""
+    return text[1:-1] if re.fullmatch(r"\[[^\[\]]*\]", text) else text
+
+
 def one_line(text: str) -> str:
     return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def read_list(value: Any, field: str) -> list[Any] | str:
     """The items of a proper list, also one written out in a cell; else the cell's text, for the caller to split."""
-    if isinstance(value, list | tuple):
+    items: list[Any]
+    if type(value) is str and value.startswith("['") and value.endswith("']") and len(value) <= MAX_FIELD_CHARS:
+        items = _written_list(value, field)
+    elif isinstance(value, list | tuple):
         items = list(value)
     elif isinstance(value, set | frozenset):
         items = sorted(value, key=str)
@@ -137,11 +150,20 @@ def item_text(item: Any, field: str, keys: tuple[str, ...]) -> str:
     return one_line(read_text(item, field))
 
 
-def read_id(value: Any) -> str:
+def read_id(value: Any, numeric: bool = False) -> str:
+    """`numeric` says that ids are whole numbers, so that a point in one can only group its thousands."""
+    if type(value) is str and value.isdigit() and value.isascii() and len(value) <= MAX_ID_CHARS:
+        return value
     text = one_line(read_text(value, "id"))
-    if text.isdigit() and len(text) <= MAX_ID_CHARS:
-        return text
-    if isinstance(value, date) or (isinstance(value, float) and text) or _SCIENTIFIC.fullmatch(text):
+    if text.isdecimal():
+        text = unicodedata.normalize("NFKC", text)
+    elif isinstance(value, str) and (grouped := _GROUPED.fullmatch(text)) and (numeric or grouped[1] != "."):
+        text = text.replace(grouped[1], "")
+    if (
+        isinstance(value, date)
+        or (isinstance(value, float) and text and not text.isdigit())
+        or _SCIENTIFIC.fullmatch(text)
+    ):
         raise FieldError(f"the id {text} was turned into a number or a date; store the column as text")
     if len(text) > MAX_ID_CHARS:
         raise FieldError(f"the id is longer than the limit of {MAX_ID_CHARS} characters")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
 from kg.schemes import Scheme
+from loaders.readers.annif import has_subjects
 from loaders.readers.assembly import assemble
 from loaders.readers.delimited import SEPARATORS, split_line
 from loaders.readers.fields import EVIDENCE_FIELDS, document_headers
@@ -27,7 +28,7 @@ _READERS = {
     "bibtex": ("bibtex", "bibtex_entries"),
     "nbib": ("nbib", "nbib_entries"),
     "latex": ("latex", "latex_entries"),
-    "annif": ("plain_text", "annif_entries"),
+    "annif": ("annif", "annif_entries"),
     "text": ("plain_text", "text_entries"),
 }
 FORMATS = tuple(_READERS)
@@ -49,7 +50,6 @@ _BY_OPENING = {
     "bibtex": r"^[ \t]*@[A-Za-z]+ *[{(][^\s,]* *,",
 }
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".parquet")
-_ANNIF_LINE = re.compile(r"\t<?https?://[^\s>]+>?(?:[ \t].*)?$")
 
 
 def read_documents(
@@ -113,9 +113,9 @@ def _format_of_documents(source: Source, options: ReadOptions) -> str:
         return "csv"
     lines = [line for line in source.opening.splitlines()[:50] if line.strip()]
     headers = document_headers(options)
-    rows = (split_line(line, separator) for line in lines for separator in SEPARATORS)
+    rows = [split_line(line, separator) for line in lines for separator in SEPARATORS]
     if any(2 * headers.count(row) >= max(len(row), 4) or headers.count(row) > 3 for row in rows):
         return "csv"
-    if any(map(_ANNIF_LINE.search, lines)) and not any(headers.count(line.split("\t")) for line in lines):
+    if any(map(has_subjects, rows)) and not any(map(headers.count, rows[: len(SEPARATORS)])):
         return "annif"
     return "csv" if source.suffix in _TABLE_SUFFIXES or options.labelled else "text"

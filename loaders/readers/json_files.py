@@ -10,26 +10,28 @@ import orjson
 from kg.errors import InputError
 from loaders.readers.mappings import Parsed, mapping_entries
 from loaders.readers.records import MAX_RECORD_CHARS, Found, ReadOptions, Rejected
-from loaders.readers.source import HEAD_BYTES, Source
+from loaders.readers.source import COMMENT_MARKS, HEAD_BYTES, Source
 
 _ENVELOPES = ("result", "results", "documents", "records", "data", "items", "papers", "articles")
 _ENVELOPE_START = re.compile(rf'\{{\s*"(?:{"|".join(_ENVELOPES)})"\s*:\s*\[\s*\{{')
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"(?:\s|(?:#|//|```).*\n|```\Z)*+")
 # Unlike orjson, it takes the NaN that Python writes, and line breaks typed inside a string.
 _LENIENT = json.JSONDecoder(strict=False)
 
 
 def json_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
-    values = _line_values(source) if _has_a_record_a_line(source) else _Values(source).read()
+    values = _line_values(source) if _has_a_record_a_line(source) else JsonValues(source).read()
     return mapping_entries(_opened(values), options, source.name)
 
 
 def _has_a_record_a_line(source: Source) -> bool:
-    lines = [line.rstrip() for line in source.opening.split("\n", 20)[:20] if line.strip()]
+    opening = source.opening.replace("\r", "\n").split("\n", 40)[:40]
+    lines = [line.rstrip() for line in opening if line.strip() and not line.startswith(COMMENT_MARKS)]
     whole = sum(line.startswith("{") and line.endswith(("}", "},")) for line in lines)
     if not lines or lines[0].startswith("[") or _ENVELOPE_START.match(source.opening):
         return False
-    return 2 * whole >= len(lines) or (source.suffix in (".jsonl", ".ndjson") and lines[0] != "{")
+    named = source.suffix in (".jsonl", ".ndjson") and lines[0] != "{"
+    return named or (2 * whole >= len(lines) and (whole > 1 or len(lines) == 1) and lines[0] != "{")
 
 
 def _line_values(source: Source) -> Iterator[Parsed | Rejected]:
@@ -38,7 +40,7 @@ def _line_values(source: Source) -> Iterator[Parsed | Rejected]:
             yield number, orjson.loads(line), line
         except orjson.JSONDecodeError:
             text = line.strip().lstrip("\ufeff")
-            if not text or text.startswith(("#", "//")):
+            if not text or text.startswith(COMMENT_MARKS):
                 continue
             try:
                 yield number, _LENIENT.decode(text.removesuffix(",")), line
@@ -74,7 +76,7 @@ def _contents(value: Any) -> list[Any] | None:
     return None
 
 
-class _Values:
+class JsonValues:
     """The values of a JSON text, with a long list given item by item so that it is never held whole."""
 
     def __init__(self, source: Source) -> None:

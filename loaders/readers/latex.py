@@ -15,7 +15,8 @@ MAX_MACROS = 2000
 _COMMENT = re.compile(r"(\\.)|%.*\n?[ \t]*")
 _OPTION = r"\*?\s*(?:\[[^\]]{0,1000}\]\s*)?"
 _DEFINITION = re.compile(
-    r"\\(?:(?:re)?newcommand|providecommand|def|(DeclareMathOperator))\*?\s*\{?\\([A-Za-z]+)\}?\s*(?=\{)"
+    r"\\(?:(?:re)?newcommand|providecommand|def|(DeclareMathOperator))\*?\s*\{?\\([A-Za-z]+)\}?"
+    r"((?:\[[^\]]{0,100}\]|#\d){0,9})\s*(?=\{)"
 )
 _ASIDE = re.compile(rf"\\(?:thanks|footnote|footnotetext|tnoteref|label|[vh]space){_OPTION}(?=\{{)")
 _SEPARATOR = re.compile(r"\\(?:and|sep)(?![A-Za-z])|\$\\cdot\$|\\textperiodcentered")
@@ -26,8 +27,10 @@ _KEYWORDS_HEADING = re.compile(
     rf"{_LEAD}(?:Key ?-?[Ww]ords?(?: and [Pp]hrases)?|Index [Tt]erms) ?(?:[:.]\}}*|\}}+ ?[:.]?)"
 )
 _CLASSES_HEADING = re.compile(
-    rf"{_LEAD}(?:(?:\d{{4}} |AMS |Mathematics ){{1,3}}[Ss]ubject [Cc]lassifications?|MSC)[\s(]*(?:\d{{4}}\)?)?(?:[:.]\}}*|\}}+ ?[:.]?)"
+    rf"{_LEAD}(?:(?:\d{{4}} |AMS |Mathematics ){{1,3}}[Ss]ubject [Cc]lassifications?|MSC)"
+    r"[\s(]*(?:\d{4}\)?)?(?:[:.]\}*|\}+ ?[:.]?)"
 )
+_ELSEVIER_MSC = re.compile(r"\\MSC\b(?:\[\d+\])?")
 _PARAGRAPH_END = re.compile(
     r"\n\s*\n|\\\\|\\(?:par|end|begin|section|maketitle|MSC|PACS|JEL|subjclass|(?:med|big|small)skip)\b"
 )
@@ -57,7 +60,7 @@ def _manuscript_fields(tex: str) -> dict[str, Any]:
     listed = list(_parts(tex, _KEYWORDS)) or _paragraph(tex, _KEYWORDS_HEADING)
     lists = (re.split(r"\\(?:MSC|PACS|JEL)\b", part)[0] for part in listed)
     items = (item for part in lists for item in split_items(" ".join(_SEPARATOR.sub(";", part).split())))
-    classes = list(_parts(tex, _CLASSES)) or _paragraph(tex, _CLASSES_HEADING)
+    classes = list(_parts(tex, _CLASSES)) or _paragraph(tex, _CLASSES_HEADING) or _paragraph(tex, _ELSEVIER_MSC)
     return {
         "title": _text(next(_parts(tex, "title"), ""), macros),
         "abstract": _text(abstract, macros),
@@ -109,10 +112,13 @@ def _paragraph(tex: str, heading: re.Pattern[str]) -> list[str]:
 
 def _take_macros(tex: str) -> tuple[dict[str, str], str]:
     """The author's abbreviations that take no argument, and the manuscript without their definitions."""
-    macros, kept, position = {}, [], 0
+    macros: dict[str, str] = {}
+    kept: list[str] = []
+    position = 0
     while len(kept) < MAX_MACROS and (match := _DEFINITION.search(tex, position)):
         body, end = _group(tex, match.end())
-        macros[match[2]] = rf"\operatorname{{{body}}}" if match[1] else body
+        if not match[3]:
+            macros[match[2]] = rf"\operatorname{{{body}}}" if match[1] else body
         kept.append(tex[position : match.start()])
         position = end
     return macros, "".join(kept) + tex[position:]

@@ -9,7 +9,7 @@ from loaders.readers.records import MAX_RECORD_CHARS, Entry, Found, ReadOptions,
 from loaders.readers.source import Source
 
 _TAGGED = re.compile(r"([A-Z]{2,4})\s{0,3}-(?:\s|$|(?<=PMID-))")
-_SECTION_LABEL = re.compile(r"(?:^|(?<=[.?!)] ))[A-Z][A-Z ,/&-]{2,40}[A-Z]: ")
+_SECTION_LABEL = re.compile(r"(?:^|(?<=[.?!)] ))(?:AIM|[A-Z][A-Z ,/&-]{2,40}[A-Z]): ")
 
 
 def nbib_entries(source: Source, options: ReadOptions) -> Iterator[Found]:

@@ -1,11 +1,9 @@
-"""Text with little or no structure: one document's own text, and Annif's corpus of a document a line."""
+"""One document as plain text, as pasted or piped."""
 
 import re
 from collections.abc import Iterator
 
-from kg.errors import InputError
-from loaders.readers.cells import unquoted
-from loaders.readers.records import Entry, Found, ReadOptions, Rejected
+from loaders.readers.records import Entry, Found, ReadOptions
 from loaders.readers.source import Source
 
 MAX_TITLE_CHARS = 300
@@ -16,8 +14,7 @@ _HEADING = re.compile(
 
 def text_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
     """One document. A short first line above a gap is its title, and headings such as `Keywords:` are followed."""
-    if not (text := source.whole_text().strip()):
-        raise InputError("there is no text", source.name)
+    text = source.whole_text().strip()
     opening, *sections = _HEADING.split(text)
     parts: dict[str, list[str]] = {"title": [], "abstract": [], "keywords": []}
     first, *rest = re.split(r"\n\s*\n", opening.strip(), maxsplit=1)
@@ -34,16 +31,3 @@ def text_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
     keywords = "; ".join(" ".join(part.split()).rstrip(".") for part in parts["keywords"])
     abstract = "\n\n".join(filter(None, map(str.strip, parts["abstract"])))
     yield Entry(1, {"title": " ".join(parts["title"]), "abstract": abstract, "keywords": keywords}, text)
-
-
-def annif_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
-    """A text, a tab, and the URIs of its subjects."""
-    for number, line in enumerate(source.lines(), 1):
-        text, tab, subjects = line.rstrip("\n").partition("\t")
-        if not line.strip() or (line.startswith("#") and not tab):
-            continue
-        if not tab and options.labelled:
-            yield Rejected(number, "the line has no tab between its text and its subjects", line.rstrip("\n"))
-            continue
-        uris = re.findall(r"<[^<>\s]+>|https?://[^\s<>\"]+", subjects)
-        yield Entry(number, {"abstract": unquoted(text), "subjects": uris or subjects}, line)

@@ -7,8 +7,8 @@ from kg.errors import InputError
 from kg.links import PERSON, QID, Link
 from kg.schemes import Scheme
 from loaders.readers.cells import MISSING, cell_text, one_line, read_id, read_list, read_text, unquoted
-from loaders.readers.delimited import split_line
-from loaders.readers.fields import DOCUMENT_FIELDS
+from loaders.readers.delimited import SEPARATORS, split_line
+from loaders.readers.fields import DOCUMENT_FIELDS, follows_zbmath
 from loaders.readers.headers import Headers, header_key
 from loaders.readers.records import DEFAULT_OPTIONS, MAX_KEYWORD_CHARS, FieldError, ReadOptions, excerpt
 from loaders.readers.source import open_source
@@ -64,10 +64,11 @@ def read_second_opinion(
         table.require("id", "codes")
         rows = list(table.records())
     codes = code_reader(scheme) if scheme else CodeReader(_opinion_notation(table, [row["codes"] for _, row in rows]))
+    numeric = follows_zbmath(table.header, table.layout)
     opinions: dict[str, tuple[str, ...]] = {}
     for line, row in rows:
         try:
-            identifier, found = read_id(row["id"]), codes.read(read_list(row["codes"], "codes"))
+            identifier, found = read_id(row["id"], numeric), codes.read(read_list(row["codes"], "codes"))
         except FieldError as error:
             raise InputError(str(error), table.file, line) from None
         if found.problems:
@@ -89,16 +90,10 @@ def read_keywords(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> list[st
     """A keyword a line, in order; or the `keyword` column of a table."""
     headers = Headers({"keyword": "keywords"}, options.columns)
     with open_source(path, options.encoding) as source:
-        opening = source.opening.splitlines()[:10]
-        if (
-            headers.chosen
-            or source.is_packed_table
-            or any(
-                headers.count(split_line(line, mark))
-                for line in opening[: 10 if source.suffix in (".csv", ".tsv") else 1]
-                for mark in "\t,;"
-            )
-        ):
+        # In a plain list, only the first line can be a header.
+        opening = source.opening.splitlines()[: 10 if source.suffix in (".csv", ".tsv") else 1]
+        headed = any(headers.count(split_line(line, mark)) for line in opening for mark in SEPARATORS)
+        if headed or headers.chosen or source.is_packed_table:
             table = open_table(source, headers)
             if not table.layout and len(table.header) == 1:
                 table = table.without_header("keyword")

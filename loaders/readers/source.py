@@ -1,5 +1,6 @@
 """An input file as bytes or as lines, unpacked and within the limits."""
 
+import codecs
 import gzip
 import io
 import sys
@@ -13,6 +14,8 @@ from kg.errors import InputError
 from loaders.readers.records import MAX_RECORD_CHARS
 
 HEAD_BYTES = 1 << 16
+COMMENT_MARKS = ("#", "//", "```")
+"""What starts a line that holds no data: a comment, or the fence around pasted text."""
 MAX_EXPANSION = 200
 """How many times its size a packed file may unpack to, past `FREE_EXPANSION_BYTES`. Real corpora reach about 15."""
 FREE_EXPANSION_BYTES = 1 << 26
@@ -118,12 +121,16 @@ class Source:
         return InputError(f"a record is longer than the limit of {MAX_RECORD_CHARS:,} characters", self.name, line)
 
     def require_text(self) -> None:
-        if "\0" in self.opening[:1000]:
+        if self.opening.count("\0", 0, 1000) > 2:
             cause = "is not a text file in " + (self.encoding or "UTF-8")
             raise InputError(f"{cause}; if it was saved as Unicode text, pass --encoding utf-16", self.name)
 
     def _text(self) -> io.TextIOWrapper:
         self.require_text()
+        if self.head.startswith(codecs.BOM_UTF8) and self.head[:3].decode(self.encoding or "utf-8", "replace").strip(
+            "\ufeff"
+        ):
+            raise InputError(f"says that it is UTF-8, not {self.encoding}; read it without --encoding", self.name)
         return io.TextIOWrapper(self.binary, self.encoding or "utf-8")
 
     def _undecodable(self, error: UnicodeError, lines_read: int) -> InputError:
@@ -144,7 +151,10 @@ def open_source(path: Path, encoding: str | None, on_bytes: Callable[[int], None
     try:
         with ExitStack() as exit:
             file = sys.stdin.buffer if str(path) == "-" else exit.enter_context(path.open("rb"))
-            yield Source(path, file, encoding, on_bytes, exit)
+            source = Source(path, file, encoding, on_bytes, exit)
+            if not source.opening and len(source.head) < HEAD_BYTES:
+                raise InputError("is empty", source.name)
+            yield source
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"the gzip file is damaged or cut short ({error})", path) from None
     except OSError as error:

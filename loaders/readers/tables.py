@@ -11,7 +11,7 @@ from loaders.readers.cells import cell_text
 from loaders.readers.delimited import HEADER_SEARCH_ROWS, Row, delimited_rows
 from loaders.readers.headers import Headers, Layout, header_key, pick
 from loaders.readers.records import DEFAULT_OPTIONS, ReadOptions, Rejected, excerpt
-from loaders.readers.source import Source, open_source
+from loaders.readers.source import COMMENT_MARKS, Source, open_source
 
 
 @dataclass
@@ -32,11 +32,13 @@ class Table:
                 yield row
                 continue
             line, cells, raw = row
-            if len(cells) > width and any(map(cell_text, cells[width:])):
+            if width == 1 < len(cells) and isinstance(raw, str):
+                yield line, [raw.strip()], raw  # With one column, nothing separates.
+            elif len(cells) > width and any(map(cell_text, cells[width:])):
                 cause = f"the row has {len(cells)} cells and the header {width}; quote any cell that holds a separator"
                 yield Rejected(line, cause, raw_text(raw, cells))
             elif len(cells) < width:
-                if not (len(cells) == 1 and str(cells[0]).startswith("#")):
+                if not (len(cells) == 1 and str(cells[0]).startswith(COMMENT_MARKS)):
                     yield line, [*cells, *[None] * (width - len(cells))], raw
             elif cells != header:
                 yield row
@@ -114,11 +116,9 @@ def _best_sheet(source: Source, headers: Headers) -> Table:
     tables = {name: _from_header(rows, headers, source.name) for name, rows in sheets(source)}
     filled = {name: table for name, table in tables.items() if table.header}
     best = max(filled.values(), key=lambda table: len(table.layout), default=Table(source.name, (), None, {}, iter(())))
-    alike = [
-        name
-        for name, table in filled.items()
-        if len(table.layout) >= max(len(best.layout) - 1, min(len(best.layout), 2), 1)
-    ]
+    # A sheet of notes may name a field or two. One that names nearly as many as the best holds data too.
+    enough = len(best.layout) - (len(best.layout) > 2)
+    alike = [name for name, table in filled.items() if table.layout and len(table.layout) >= enough]
     if len(alike) > 1:
         raise InputError(f"the sheets {', '.join(alike)} each hold such a table; save one sheet to a file", source.name)
     return best

@@ -33,6 +33,7 @@ def tex_to_text(tex: str) -> str:
             raise FieldError("a field's TeX is nested too deeply or lacks a command's argument") from None
     else:
         text = re.sub("[{}]", "", text).replace("~", " ")
+    text = re.sub(r"\s+(?=[.,;](?:\s|$))", "", " ".join(text.split()))  # A citation leaves a gap before its full stop.
     return " ".join(_PLACE.sub(lambda match: formulae[int(match[1])], text).split())
 
 

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from lxml import etree
 
 from kg.errors import InputError
-from loaders.readers.records import MAX_RECORD_CHARS
 from loaders.readers.source import HEAD_BYTES, Source
 
-Element = etree._Element
+MAX_XML_RECORD_BYTES = 10_000_000
+"""Below the limit of other formats, since a tree takes many times the room of its text."""
+
+Element: TypeAlias = etree._Element
 
 
 def xml_records(source: Source, *names: str, what: str, containers: tuple[str, ...] = ()) -> Iterator[Element]:
@@ -38,11 +41,15 @@ def xml_records(source: Source, *names: str, what: str, containers: tuple[str, .
                 element.clear()
                 while element.getprevious() is not None and element.getparent() is not None:
                     del element.getparent()[0]
-            if pending > MAX_RECORD_CHARS:
-                raise source.oversized(line)
+            if pending > MAX_XML_RECORD_BYTES:
+                raise InputError(
+                    f"a record is longer than the limit of {MAX_XML_RECORD_BYTES:,} bytes", source.name, line
+                )
         root = local_name(parser.close())
     except etree.XMLSyntaxError as error:
         cause = re.sub(r", line \d+, column \d+.*", "", error.msg or "").strip()
+        if "Premature end" in cause:
+            raise InputError("the XML is cut short; get the whole file again", source.name, error.lineno) from None
         advice = "; name its encoding with --encoding" if re.search("encoding|UTF-8", cause, re.IGNORECASE) else ""
         raise InputError(f"not well-formed XML ({cause}){advice}", source.name, error.lineno or None) from None
     if not found and root not in containers:
@@ -51,6 +58,7 @@ def xml_records(source: Source, *names: str, what: str, containers: tuple[str, .
 
 def _blocks(source: Source) -> Iterator[bytes]:
     """The file as it is, since XML states its own encoding; or as UTF-8 where the user states another."""
+    blocks: Iterator[bytes]
     if source.encoding:
         blocks = (piece.encode() for piece in source.chunks())
     else:

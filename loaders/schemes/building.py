@@ -23,7 +23,7 @@ MSC2020_OPENING = "General and overarching topics; collections"
 _MSC_RESIDUAL = "None of the above, but in this section"
 _RESIDUAL = re.compile(r"none of the above\b.*|others?|miscellaneous|.* not elsewhere classified", re.IGNORECASE)
 _CROSS_REFERENCE = re.compile(
-    r"\s(?:\[(?:See|For|Consider|Use)|\\?\{(?:For|See)|\((?:must|should) also be assigned)\b", re.IGNORECASE
+    r"(?:\[(?:See|For|Consider|Use)|\\?\{(?:For|See)|\((?:must|should) also be assigned)\b", re.IGNORECASE
 )
 
 
@@ -81,7 +81,7 @@ def _without_cross_references(concept: Concept) -> Concept:
         if note.startswith(label):
             note = note.removeprefix(label).strip()
         if reference := _CROSS_REFERENCE.search(label):
-            labels[language] = label[: reference.start()]
+            labels[language] = label[: reference.start()].rstrip()
             note = note or label[reference.start() :].strip()
     return replace(concept, labels=labels, note=note)
 

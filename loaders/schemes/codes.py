@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from kg.errors import InputError
 from kg.schemes import Scheme
-from loaders.readers.cells import item_text, read_list, split_items
+from loaders.readers.cells import item_text, read_list, split_items, unbracketed
 from loaders.readers.records import MAX_ID_CHARS, FieldError, excerpt
 from loaders.schemes.notations import ARXIV_CATEGORY, MESH, MESH_ID, MSC, MSC_CODE, PLAIN, SHAPES, notation_of
 from loaders.schemes.typed_msc import SPREADSHEET_DATE, SPREADSHEET_NUMBER, damage, read_msc
@@ -84,8 +84,7 @@ class CodeReader:
     def _split(self, text: str) -> list[str]:
         if self._known(text) or _DAMAGED.fullmatch(text):
             return [text]
-        if text.startswith("[") and text.endswith("]"):
-            text = text[1:-1]
+        text = unbracketed(text)
         items = split_items(text, commas=False)
         if len(items) == 1 and not (self.notation == MESH and self._known(_mesh_heading(text))):
             items = split_items(text)
@@ -117,8 +116,8 @@ class CodeReader:
             self.notation in SHAPES and not SHAPES[self.notation].fullmatch(item) and not re.fullmatch("[a-z-]+", item)
         ):
             problems.append(f"{shown} is not an arXiv category")
-        elif self._has_file and self.notation == PLAIN:
-            problems.append(f"{shown} is not in the scheme")
+        elif self._has_file and self.notation == PLAIN and _pattern(item) not in self._patterns:
+            problems.append(f"{shown} is not a code of this scheme")
         else:
             return [iri[1] if (iri := _IRI.fullmatch(item)) else item]
         return []
@@ -131,6 +130,11 @@ class CodeReader:
         if item in self._exact:
             return item
         return self._names.get(_name_key(item)) if self._has_file else None
+
+    @cached_property
+    def _patterns(self) -> set[str]:
+        """An unknown code in one of these patterns may be another edition's, and is kept."""
+        return set(map(_pattern, self._exact))
 
     @cached_property
     def _names(self) -> dict[str, str | None]:
@@ -148,6 +152,10 @@ class CodeReader:
                 owners[key] = code if owners.get(key, code) == code else None
             names |= owners
         return names
+
+
+def _pattern(code: str) -> str:
+    return re.sub(r"\d", "9", re.sub(r"[^\W\d]+(?:[ ,'-]+[^\W\d]+)*", "a", code))
 
 
 def _name_key(name: str) -> str:

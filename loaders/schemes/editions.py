@@ -16,7 +16,8 @@ from loaders.schemes.notations import PLAIN, notation_of, shaped, with_ancestors
 
 _CONVERSION_FIELDS = {
     "old": "old_code from retired previous msc2010 msc2010_code 2010 source code",
-    "new": "new_code new_codes to successor successors replaced_by current msc2020 msc2020_code msc2020_codes 2020 target",
+    "new": "new_code new_codes to successor successors replaced_by current "
+    "msc2020 msc2020_code msc2020_codes 2020 target",
 }
 
 

@@ -18,6 +18,8 @@ def read_scheme(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> Scheme:
 
     with open_source(path, options.encoding) as source:
         match structured_format(source):
+            case "json" if not re.search(r'"@(?:context|graph|id)"', source.opening):
+                return tabular.read_scheme_json(source, options)
             case "turtle" | "rdfxml" | "json":
                 from loaders.schemes.skos import read_skos
 
@@ -35,8 +37,9 @@ def read_scheme(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> Scheme:
 
 
 def _msc2020_encoding(source: Source) -> str | None:
-    """The file is published in Latin-1. Its umlauts, in the names Gödel and Gröbner, show whether it still is."""
-    return "latin-1" if re.search(rb"(?:G|Gr|K|H)[\xf6\xe4](?:del|bner|hler|lder)", source.head) else source.encoding
+    """The file is published in Latin-1. The umlaut of a name in it shows whether it was saved again as UTF-8."""
+    name = re.search(rb"(?:G|Gr|K|H)(?:([\xf6\xe4])|\xc3[\xb6\xa4])(?:del|bner|hler|lder)", source.head)
+    return ("latin-1" if name[1] else "utf-8") if name else source.encoding
 
 
 def _is_table(source: Source, options: ReadOptions) -> bool:
@@ -46,6 +49,6 @@ def _is_table(source: Source, options: ReadOptions) -> bool:
     headers, lines = scheme_headers(options), source.opening.splitlines()[:10]
     if source.is_packed_table or source.suffix in (".csv", ".tsv") or headers.chosen:
         return True
-    return any(
-        "\t" in line.strip() or headers.count(split_line(line, mark)) > 1 for line in lines for mark in SEPARATORS
-    )
+    if any(headers.count([line]) for line in lines[:1]) or any("\t" in line.strip() for line in lines):
+        return True
+    return any(headers.count(split_line(line, mark)) > 1 for line in lines for mark in SEPARATORS)

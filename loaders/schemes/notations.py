@@ -26,7 +26,7 @@ _SIGNS = {
     ARXIV: re.compile(rf"(?<![\w./-])(?:{ARXIV_CATEGORY.pattern})(?![\w./-])"),
 }
 # -08 (computational methods) and -10 (modelling) say what a work is about; the others say what kind of work it is.
-_MSC_DOCUMENT_TYPE = re.compile(r"\d\d-(?:0[0-467]|11)|00B\d\d")
+_MSC_DOCUMENT_TYPE = re.compile(r"\d\d-(?:0[0-46]|11)|00B\d\d")
 
 
 def notation_of(values: Iterable[str]) -> str:

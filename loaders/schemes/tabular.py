@@ -7,7 +7,8 @@ from typing import Any
 from kg.errors import InputError
 from kg.schemes import Concept, Scheme
 from loaders.readers.cells import cell_text, item_text, one_line, read_list, read_text
-from loaders.readers.headers import Headers, header_key
+from loaders.readers.headers import Headers, header_key, pick
+from loaders.readers.json_files import JsonValues
 from loaders.readers.records import MAX_ID_CHARS, FieldError, ReadOptions, excerpt
 from loaders.readers.source import Source
 from loaders.readers.tables import Table, open_table
@@ -83,6 +84,20 @@ def read_label_list(source: Source) -> Scheme:
     return _scheme_of(rows, source.name, "en")
 
 
+def read_scheme_json(source: Source, options: ReadOptions) -> Scheme:
+    """A list of labels, a list of objects with a table's headers as keys, or an object from codes to captions."""
+    headers = scheme_headers(options)
+    rows = []
+    for line, value, _ in JsonValues(source).read():
+        if not isinstance(value, dict):
+            rows.append((line, {"label": value}))
+        elif headers.count(list(value)):
+            rows.append((line, pick(headers.layout(list(value), source.name, line), list(value.values()))))
+        else:
+            rows += [(line, {"code": code, "label": label}) for code, label in value.items()]
+    return _scheme_of(rows, source.name, "en")
+
+
 def _scheme_of(rows: list[tuple[int, dict[str, Any]]], file: str, language: str) -> Scheme:
     msc = notation_of(cell_text(row.get("code")) for _, row in rows[:500]) == MSC
     concepts: dict[str, Concept] = {}
@@ -150,7 +165,7 @@ def _resolve_parents(concepts: dict[str, Concept], lines: dict[str, int], file: 
         for name in (concept.code, *concept.labels.values(), *concept.matches):
             names.setdefault(header_key(name), set()).add(concept.code)
     for child in children:
-        parents = []
+        parents: list[str] = []
         for name in child.broader:
             for part in [name] if name in concepts or header_key(name) in names else re.split("[, ]+", name):
                 found = {part} if part in concepts else names.get(header_key(part), set())

@@ -9,27 +9,29 @@ _MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a
 SPREADSHEET_NUMBER = r"\d(?:[.,]\d+)?E\+\d+|\d[.,]\d+E\d\d"
 SPREADSHEET_DATE = (
     r"(?:\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d\d(?:\d\d)?|\d\d?[.-]\d\d?[.-]\d{4})(?:[ T]\d\d?:\d\d(?::\d\d)?)?"
-    rf"|\d\d?(?:[-/ ]|\. ?){_MONTH}(?:[- ]\d{{2,4}})?|{_MONTH}[- ]\d\d"
+    rf"|\d\d?(?:[-/ ]|\.[ ]?){_MONTH}(?:[- ]\d{{2,4}})?|{_MONTH}[- ]\d\d"
 )
 _DIGITS = r"(?:\d[\dO]|O\d)"
-_END = r"(?![^\W_])"
+_WORD = r"(?u:[^\W_])"
+_END = rf"(?!{_WORD})"
 _TOKEN = re.compile(
     rf"""
       (?P<number>{SPREADSHEET_NUMBER}|\d{{5,}}(?:\.0)?){_END}
     | (?P<date>{SPREADSHEET_DATE}){_END}
     | (?P<top>{_DIGITS})(?:
-          \ ?-?\ ?(?:xxx?|\*\*)
-        | \ ?-\ ?(?P<kind>[01]\d|99)(?!\ ?[A-Z]\ ?\d\d)
+          \ ?-?\ ?(?:xx|\*\*)
+        | \ ?-\ ?(?P<kind>0\d|1[01]|99)(?!\ ?[A-Z]\ ?\d\d)
         | [ -]?(?P<letter>[A-Z])(?:[ .-]?(?P<leaf>{_DIGITS})(?![A-Z]\d)|[ -]?(?:xx|\*\*?))
         | (?P<section>[A-Z])(?!\.\w)
       ){_END}
     | (?P<marker>primary|primaries|primaire|prim|main|secondary|secondaries|secondaire|sec){_END}(?P<colon>\ ?:)?
     | (?P<noise>\\[a-z]+|(?:msc|ams|mcs)?-?(?:1991|20[0-3]0)|and|or|msc|ams){_END}
     | (?P<bracket>[(\[])
-    | (?P<other>[^\W_]+(?:[.+-]+(?!\d\d[A-Z][\dx]{{2}}|primary|secondary)[^\W_]+)*)
+    | (?P<other>{_WORD}+(?:[.+-]+(?!\d\d[A-Z][\dx]{{2}}|primary|secondary){_WORD}+)*)
     """,
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+_BARE_TOP = re.compile(r"(?<![^ ,;(])[0-9]{2}(?![^ ,;)])")
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("~{}$\t\n", " "))
 _PRIMARY, _SECONDARY, _BRACKET = "primary", "secondary", "("
 
@@ -43,12 +45,11 @@ def read_msc(typed: str) -> tuple[list[str], str | None, list[str]]:
     """The codes in order with repeats, the one marked as primary, and what could not be read."""
     text = unicodedata.normalize("NFKC", typed).translate(_DASHES).replace("--", "-")
     tokens = list(_TOKEN.finditer(text))
-    others = [token[0] for token in tokens if token["other"]]
     # Among words, as in "12 pages", two digits are not a top-level class.
-    bare_tops = all(len(other) == 2 and other.isdigit() for other in others)
+    bare_tops = all(_BARE_TOP.match(text, token.start()) for token in tokens if token["other"])
     sequence, codes, problems, announced = [], [], [], False
     for token in tokens:
-        if token["top"] or (token["other"] and bare_tops and text[token.start() - 1 : token.start()] != "-"):
+        if token["top"] or (token["other"] and bare_tops):
             codes.append(_code(token))
             sequence.append(codes[-1])
         elif token["marker"]:
