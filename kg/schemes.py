@@ -81,6 +81,15 @@ class Scheme:
         return found
 
     @cached_property
+    def predecessors(self) -> dict[str, list[str]]:
+        """The retired classes that each class succeeds."""
+        retired = defaultdict(list)
+        for code, concept in self.concepts.items():
+            for successor in concept.successors:
+                retired[successor].append(code)
+        return dict(retired)
+
+    @cached_property
     def _children(self) -> dict[str, list[str]]:
         children = defaultdict(list)
         for code in sorted(self.concepts):

@@ -1,1 +1,19 @@
-"""Explained subject classification on an RDF knowledge graph."""
+"""Explained subject classification on an RDF knowledge graph. Start with `mathkg.Graph`."""
+
+from typing import TYPE_CHECKING, Any
+
+from kg.errors import GraphError, InputError, MathKGError, NotFoundError, QueryError, ServiceError
+
+if TYPE_CHECKING:
+    from mathkg.graph import Graph
+
+__all__ = ["Graph", "GraphError", "InputError", "MathKGError", "NotFoundError", "QueryError", "ServiceError"]
+
+
+def __getattr__(name: str) -> Any:
+    """`Graph` is imported on first use, so that the command starts without numpy."""
+    if name == "Graph":
+        from mathkg.graph import Graph
+
+        return Graph
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,95 @@
+"""The documents that a graph was given, in a plain SQLite table from which the rest can be rebuilt."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import orjson
+from xxhash import xxh3_64_intdigest
+
+from kg import tex
+from kg.database import Database, as_list
+from kg.documents import Document
+
+COLUMNS = "id, title, abstract, keywords, cited_classes, classes, primary_class, doi, year"
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS documents (
+    id TEXT NOT NULL UNIQUE,
+    digest INTEGER NOT NULL,            -- a hash of the document's own fields
+    source TEXT,                        -- the URL or QID that its load cited
+    public_abstract INTEGER NOT NULL,
+    title_digest INTEGER,               -- a hash of a long title's letters
+    title TEXT NOT NULL,
+    classes TEXT NOT NULL,              -- lists are JSON
+    primary_class TEXT,
+    doi TEXT,
+    year INTEGER,
+    keywords TEXT NOT NULL,
+    cited_classes TEXT NOT NULL,
+    abstract TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS by_doi ON documents (doi) WHERE doi IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_title ON documents (title_digest) WHERE title_digest IS NOT NULL;
+"""
+LONG_TITLE_LETTERS = 30
+"""A title with fewer letters, such as "Elliptic curves", does not identify a work."""
+
+_NO_LETTER = re.compile(r"[\W_]+")
+
+
+def to_row(document: Document) -> tuple[Any, ...]:
+    """The values of `COLUMNS`."""
+    lists = (as_list(items) for items in (document.keywords, document.references, document.classes))
+    return document.id, document.title, document.abstract, *lists, document.primary, document.doi, document.year
+
+
+def from_row(row: Sequence[Any]) -> Document:
+    keywords, references, classes = (tuple(orjson.loads(items)) for items in row[3:6])
+    return Document(row[0], row[1], row[2], keywords, references, classes, row[6], row[7], row[8])
+
+
+def digest(data: bytes) -> int:
+    """A hash that fits SQLite's signed integers."""
+    return xxh3_64_intdigest(data) >> 1
+
+
+def title_digest(title: str) -> int | None:
+    letters = _NO_LETTER.sub("", unicodedata.normalize("NFKD", tex.without_markup(title))).casefold()
+    return digest(letters.encode()) if len(letters) >= LONG_TITLE_LETTERS else None
+
+
+class Corpus(Database):
+    """Its documents hold their abstracts, published or not: serve documents from the store, never from here."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.path = path
+
+    def __iter__(self) -> Iterator[Document]:
+        return map(from_row, self.stream(f"SELECT {COLUMNS} FROM documents ORDER BY id"))
+
+    def ids(self) -> Iterator[str]:
+        return (identifier for (identifier,) in self.stream("SELECT id FROM documents ORDER BY id"))
+
+    def get(self, identifier: str) -> Document | None:
+        rows = self.rows(f"SELECT {COLUMNS} FROM documents WHERE id = ?", identifier)
+        return from_row(rows[0]) if rows else None
+
+    def at(self, rows: Sequence[int]) -> list[Document]:
+        query = f"SELECT rowid, {COLUMNS} FROM documents WHERE rowid IN (SELECT value FROM json_each(?))"
+        found = {row[0]: from_row(row[1:]) for row in self.rows(query, as_list(rows))}
+        return [found[row] for row in rows]
+
+    def match(self, document: Document) -> str | None:
+        """How the corpus already holds this work: by `id`, `doi` or a long `title`."""
+        keys = (
+            ("id", "id", document.id),
+            ("doi", "doi", document.doi),
+            ("title", "title_digest", title_digest(document.title)),
+        )
+        for name, column, value in keys:
+            if value and self.rows(f"SELECT 1 FROM documents WHERE {column} = ? LIMIT 1", value):
+                return name
+        return None

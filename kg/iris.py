@@ -1,0 +1,92 @@
+"""The IRIs that a graph mints, all under its base, and the prefixes that its queries use."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import quote, unquote
+
+from kg.errors import InputError
+
+DEFAULT_BASE = "http://localhost:8000/"
+WIKIDATA = "http://www.wikidata.org/entity/"
+VOCABULARIES = {
+    "bibo": "http://purl.org/ontology/bibo/",
+    "dcat": "http://www.w3.org/ns/dcat#",
+    "dcterms": "http://purl.org/dc/terms/",
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "prov": "http://www.w3.org/ns/prov#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "schema": "https://schema.org/",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "void": "http://rdfs.org/ns/void#",
+    "wd": WIKIDATA,
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+}
+
+_BASE = re.compile(
+    r"https?://(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\])(?::[0-9]+)?(?:/(?:[\w.~-]|%[0-9A-Fa-f]{2})+)*/?", re.ASCII
+)
+_NEEDS_NO_ESCAPE = re.compile(r"[A-Za-z0-9:-][A-Za-z0-9 :.-]*")
+_ESCAPED_BYTE = re.compile("~([0-9A-F]{2})")
+
+
+def segment(name: str) -> str:
+    """`name` as one path segment that no proxy or browser rewrites. Different names never share one.
+
+    A space is `_`. Other bytes outside letters, digits and `-.:` are `~` and two hex digits, since servers decode
+    `%2F` before routing.
+    """
+    if not _NEEDS_NO_ESCAPE.fullmatch(name):
+        name = quote(name, safe=" :", errors="replace").replace("~", "%7E").replace("_", "%5F").replace("%", "~")
+        name = "~2E" + name[1:] if name.startswith(".") else name
+    return name.replace(" ", "_")
+
+
+def name_of(segment: str) -> str:
+    """The inverse of `segment`."""
+    name = segment.replace("_", " ")
+    return unquote(_ESCAPED_BYTE.sub(r"%\1", name)) if "~" in name else name
+
+
+def checked_base(base: str) -> str:
+    if not _BASE.fullmatch(base):
+        raise InputError(f"the base IRI must look like https://example.org/graph/, with no query or fragment: {base}")
+    return base.removesuffix("/") + "/"
+
+
+@dataclass(frozen=True)
+class Iris:
+    base: str = DEFAULT_BASE
+
+    @property
+    def ontology(self) -> str:
+        return f"{self.base}ontology"
+
+    @property
+    def scheme(self) -> str:
+        return f"{self.base}scheme"
+
+    @property
+    def dataset(self) -> str:
+        return f"{self.base}dataset"
+
+    def load(self, number: int) -> str:
+        return f"{self.base}load/{number}"
+
+    def concept(self, code: str) -> str:
+        return f"{self.base}class/{segment(code)}"
+
+    def document(self, identifier: str) -> str:
+        return f"{self.base}document/{segment(identifier)}"
+
+    def term(self, path: str) -> str:
+        """`path` is a term's kind and key, as `kg.vocabulary.Term.path` gives them."""
+        return f"{self.base}term/{path}"
+
+    def cooccurrence(self, term_path: str, code: str) -> str:
+        return f"{self.base}cooccurrence/{term_path}/{segment(code)}"
+
+    @cached_property
+    def prefixes(self) -> dict[str, str]:
+        return {"mk": f"{self.ontology}#", "class": self.concept(""), **VOCABULARIES}

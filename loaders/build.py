@@ -1,0 +1,124 @@
+"""Building all of a generation from its inputs."""
+
+import shutil
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+from kg.arrays import map_arrays, save_arrays
+from kg.corpus import Corpus
+from kg.errors import InputError
+from kg.index import Counts, Edges
+from kg.iris import Iris
+from kg.layout import Layout
+from kg.links import Links
+from kg.manifest import Manifest
+from kg.progress import Progress
+from kg.schemes import Scheme
+from kg.terms import Kind, kinds_of
+from kg.vocabulary import Vocabulary
+from loaders import triples
+from loaders.calibration import calibrate
+from loaders.counting import Counted, Labelling, count_terms, read_labelling
+from loaders.edge_triples import edge_count, edge_triples
+from loaders.knowledge import gather_knowledge
+from loaders.links import linked_terms
+from loaders.naming import keyword_spellings, tally_spellings, write_vocabulary
+from loaders.schemes import complete_scheme
+from loaders.store import StoreWriter, pieces
+from loaders.trials import folds, joined, try_fold
+from loaders.weighting import published_counts, weigh
+
+
+def build(
+    layout: Layout, manifest: Manifest, given: Scheme | None, progress: Progress
+) -> tuple[Manifest, Counter[str]]:
+    """Write the cache, the store and the manifest. Returns that, and the documents of each code that `given` lacks."""
+    layout.cache.mkdir()
+    corpus = Corpus(layout.documents)
+    labelling = read_labelling(corpus)
+    used = Counter(chain.from_iterable(labelling.classes))
+    scheme = complete_scheme(given, used.keys() | labelling.cited)
+    if not any(concept.assignable for concept in scheme.concepts.values()):
+        raise InputError(
+            "the documents have only headings as classes, such as 05Cxx, and no class that can be suggested"
+        )
+    layout.classes.write_bytes(scheme.to_json())
+    writer = StoreWriter(layout.store, layout.scratch)
+    # One thread for each job gives the same sums on any machine, and leaves a core to the store.
+    with threadpool_limits(1), ThreadPoolExecutor(1) as background:
+        counted, partitions = count_terms(layout, labelling, scheme, progress)
+        progress("Weighing terms", 0, None)
+        spelling = background.submit(tally_spellings, partitions, counted.hashes)
+        training = weigh(counted, scheme)
+        save_arrays(layout.arrays(Edges), training.edges)
+        save_arrays(layout.arrays(Counts), published_counts(counted, training))
+        spellings = spelling.result()
+        for folder in partitions:
+            shutil.rmtree(folder)
+        storing = background.submit(_write_store, writer, layout, manifest, scheme, spellings)
+        try:
+            progress("Fitting the ranker", 0, None)
+            knowledge = gather_knowledge(training, scheme, labelling.rows)
+            save_arrays(layout.arrays(type(knowledge)), knowledge)
+            del training, knowledge, spellings, spelling
+            held_out = _fit(layout, corpus, counted, labelling, scheme, progress)
+            del counted
+            while wait([storing], 0.2).not_done:
+                progress("Writing triples", writer.written, None)
+            sizes = storing.result()
+        finally:
+            writer.cancel()
+            corpus.close()
+    sizes = {"documents": len(labelling.rows), "classes": len(scheme.concepts), **sizes, "held_out": held_out}
+    manifest = replace(manifest, sizes=sizes)
+    manifest.write(layout.manifest)
+    return manifest, Counter({code: count for code, count in used.items() if not scheme.concepts[code].current})
+
+
+def _fit(
+    layout: Layout, corpus: Corpus, counted: Counted, labelling: Labelling, scheme: Scheme, progress: Progress
+) -> int:
+    groups, tried = folds(labelling.lots), []
+    for done, held_out in enumerate(groups):
+        progress("Fitting the ranker", done + 1, len(groups) + 2)
+        tried.append(try_fold(corpus, counted, labelling, scheme, held_out))
+    progress("Fitting the ranker", len(groups) + 1, len(groups) + 2)
+    trials = [joined(list(parts)) for parts in zip(*tried, strict=True)]
+    del tried
+    for bundle in calibrate(trials, map_arrays(layout.arrays(Edges), Edges).ancestors):
+        save_arrays(layout.arrays(type(bundle)), bundle)
+    return sum(map(len, groups))
+
+
+def _write_store(
+    writer: StoreWriter, layout: Layout, manifest: Manifest, scheme: Scheme, spellings: pa.Table
+) -> dict[str, int]:
+    edges, counts = map_arrays(layout.arrays(Edges), Edges), map_arrays(layout.arrays(Counts), Counts)
+    write_vocabulary(layout.terms, spellings, edges.hashes, counts.term_documents)
+    names, vocabulary = triples.Names(Iris(manifest.base_iri)), Vocabulary(layout.terms)
+    linked = linked_terms(vocabulary, Links(layout.links))
+    descriptions = chain(
+        triples.ontology_triples(names),
+        triples.load_triples(names, manifest.loads),
+        triples.scheme_triples(names, scheme, edges, counts),
+        triples.document_triples(names, Corpus(layout.documents), scheme),
+        triples.term_triples(names, vocabulary, keyword_spellings(spellings, edges.hashes), edges, counts),
+        triples.link_triples(names, linked),
+    )
+    written = writer.write(
+        chain(pieces(descriptions), edge_triples(names, vocabulary, list(scheme.concepts), edges, counts))
+    )
+    vocabulary.close()
+    return {
+        "terms": len(edges.hashes),
+        "keywords": int(np.count_nonzero(kinds_of(edges.hashes) == Kind.KEYWORD)),
+        "cooccurrences": edge_count(edges, counts),
+        "links": len(linked),
+        "triples": written,
+    }

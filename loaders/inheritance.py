@@ -1,0 +1,56 @@
+"""Passing evidence from the classes of an older edition to those of the current one."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.schemes import Scheme
+from kg.sparse import keeping, paired_products, rows_of, strongest, with_values
+
+_HEAD_START = 0.05
+"""What a successor's caption must match better than the one listed before it."""
+_CLOSE_MATCH = 0.2
+_DOCUMENTS_AT_ONCE = 2000
+
+
+def inherited_labels(scheme: Scheme, labels: csr_array, strengths: csr_array, captions: csr_array) -> csr_array:
+    """Documents by classes: the current classes that each document would probably have been given too.
+
+    These count towards weights and never towards the published counts.
+    """
+    concepts = list(scheme.concepts.values())
+    numbers = {code: number for number, code in enumerate(scheme.concepts)}
+    documents, classes = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+
+    choices = [
+        [numbers[code] for code in concept.successors if scheme.concepts[code].assignable] for concept in concepts
+    ]
+    if width := max(map(len, choices)):
+        table = np.array([(row + row[:1] * width)[:width] if row else [-1] * width for row in choices], np.int32)
+        retired = keeping(labels, table[labels.indices, 0] >= 0)
+        owners = rows_of(retired)
+        for start in range(0, retired.nnz, 256):
+            rows, picks = owners[start : start + 256], table[retired.indices[start : start + 256]]
+            matches = paired_products(strengths[rows], captions, picks) - _HEAD_START * np.arange(width)
+            documents.append(rows)
+            classes.append(picks[np.arange(len(picks)), matches.argmax(1)])
+
+    # A class that the edition added, and that documents hardly use yet, takes those of its branch that match its caption.
+    sizes = np.bincount(labels.indices, minlength=len(concepts))
+    added = np.flatnonzero(
+        [c.new and c.assignable and not c.residual and not c.document_type for c in concepts] & (sizes < 5)
+    )
+    if len(added):
+        tops = np.array([numbers[scheme.at_level(code, 1)] for code in scheme.concepts], np.int32)
+        branches = csr_array((labels.data, tops[labels.indices], labels.indptr), labels.shape, copy=True)
+        branches.sum_duplicates()
+        in_branch = with_values(branches, np.ones_like(branches.data))[:, tops[added]]
+        added_captions = captions[added].T.tocsr()
+        for start in range(0, labels.shape[0], _DOCUMENTS_AT_ONCE):
+            block = slice(start, start + _DOCUMENTS_AT_ONCE)
+            matches = (strengths[block] @ added_captions).multiply(in_branch[block]).tocsr()
+            best = strongest(keeping(matches, matches.data >= _CLOSE_MATCH), 1)
+            documents.append(rows_of(best) + np.int32(start))
+            classes.append(added[best.indices].astype(np.int32))
+
+    cells = np.concatenate(documents), np.concatenate(classes)
+    return csr_array((np.ones(len(cells[0]), np.float32), cells), labels.shape)

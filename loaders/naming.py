@@ -1,0 +1,75 @@
+"""Giving each term its key and its label, the commonest of its spellings."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from kg import vocabulary
+from kg.arrays import map_arrays
+from kg.database import open_for_writing
+from kg.folding import HYPHENS, keyword_key, readable
+from kg.terms import Kind, kinds_of, term_key
+from kg.weights import locate
+from loaders.partitions import Partition
+
+_SPELLING = ["term", "first", "second"]
+_ROWS_BEFORE_MERGING = 4_000_000
+_ROWS_AT_ONCE = 50_000
+
+
+def tally_spellings(folders: Sequence[Path], hashes: np.ndarray) -> pa.Table:
+    """Each term's spellings with their counts, by term and then commonest first."""
+
+    def merged(tables: list[pa.Table]) -> pa.Table:
+        sums = pa.concat_tables(tables).group_by(_SPELLING, use_threads=False).aggregate([("count", "sum")])
+        return sums.select([*_SPELLING, "count_sum"]).rename_columns([*_SPELLING, "count"])
+
+    tables: list[pa.Table] = []
+    for folder in folders:
+        partition = map_arrays(folder, Partition)
+        table = partition.spellings(locate(hashes, partition.hashes))
+        tables.append(table.set_column(3, "count", table["count"].cast(pa.int64())))
+        if sum(map(len, tables[1:])) > max(_ROWS_BEFORE_MERGING, len(tables[0])):
+            tables = [merged(tables)]
+    # Among equally common spellings, lower case and plain letters sort last, and read best.
+    order = [("term", "ascending"), ("count", "descending"), ("first", "descending"), ("second", "descending")]
+    return merged(tables).sort_by(order)
+
+
+def write_vocabulary(path: Path, spellings: pa.Table, hashes: np.ndarray, document_counts: np.ndarray) -> None:
+    commonest = spellings.take(np.flatnonzero(np.diff(np.asarray(spellings["term"]), prepend=-1)))
+    kinds, by_value = kinds_of(hashes).tolist(), {kind.value: kind for kind in Kind}
+
+    def rows() -> Iterator[tuple[int, int, str, str, str, int]]:
+        for (number, first, second), documents in zip(_rows(commonest), document_counts.tolist(), strict=True):
+            kind = by_value[kinds[number]]
+            key, label = term_key(kind, first, second), _label(kind, first, second)
+            name = key if kind is Kind.KEYWORD else keyword_key(label) if kind in vocabulary.NAMED_KINDS else ""
+            yield number, kind, key, label, name, documents
+
+    with closing(open_for_writing(path)) as connection:
+        connection.executescript(vocabulary.SCHEMA)
+        connection.executemany("INSERT INTO terms VALUES (?, ?, ?, ?, ?, ?)", rows())
+        connection.executescript(vocabulary.INDEXES)
+
+
+def keyword_spellings(spellings: pa.Table, hashes: np.ndarray) -> Iterator[tuple[int, str]]:
+    """The number and each spelling of every keyword, by number."""
+    of_keywords = spellings.filter(kinds_of(hashes)[np.asarray(spellings["term"])] == Kind.KEYWORD)
+    return ((number, readable(spelling)) for number, spelling, _ in _rows(of_keywords))
+
+
+def _rows(table: pa.Table) -> Iterator[tuple[int, str, str]]:
+    for batch in table.to_batches(_ROWS_AT_ONCE):
+        yield from zip(*(batch[name].to_pylist() for name in _SPELLING), strict=True)
+
+
+def _label(kind: Kind, first: str, second: str) -> str:
+    if kind is Kind.FORMULA:
+        return f"${first}$"
+    if kind is Kind.REFERENCE:
+        return first
+    return readable(first + second if first[-1] in HYPHENS else f"{first} {second}")

@@ -1,0 +1,64 @@
+"""The work of a load that each part of the corpus needs by itself: finding and counting its terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from kg.documents import Document
+from kg.folding import HYPHENS
+from kg.terms import Kind, extract, kinds_of
+from kg.weights import frequencies
+
+PARTITION_SIZE = 5000
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Terms are numbered within the partition, in the order of their hashes."""
+
+    hashes: np.ndarray
+    frequencies: csr_array
+    spelt_terms: np.ndarray
+    spelling_counts: np.ndarray
+    spelling_pieces: np.ndarray
+    """Two rows: each spelling's piece and, for a phrase, its second; else the last piece, which is empty."""
+    piece_bytes: np.ndarray
+    piece_offsets: np.ndarray
+
+    def spellings(self, numbers: np.ndarray) -> pa.Table:
+        """How often each term is spelt in each way. `numbers` renumbers the terms, with -1 to leave one out."""
+        terms = numbers[self.spelt_terms]
+        kept = np.flatnonzero(terms >= 0)
+        buffers = pa.py_buffer(self.piece_offsets), pa.py_buffer(self.piece_bytes)
+        pieces = pa.LargeStringArray.from_buffers(len(self.piece_offsets) - 1, *buffers)
+        first, second = (pieces.take(row[kept]) for row in self.spelling_pieces)
+        first = pc.if_else(pc.equal(second, ""), pc.utf8_rtrim(first, HYPHENS), first)
+        columns = terms[kept], first, pc.utf8_rtrim(second, HYPHENS), self.spelling_counts[kept]
+        return pa.table(list(columns), ["term", "first", "second", "count"])
+
+
+def count_partition(documents: Sequence[Document]) -> Partition:
+    occurrences = extract(documents)
+    hashes, terms = np.unique(occurrences.hashes, return_inverse=True)
+    encoded = pa.array([*occurrences.pieces, ""], pa.large_string()).dictionary_encode()
+    pieces, width = np.asarray(encoded.indices).astype(np.int64), len(encoded.dictionary)
+    kinds = kinds_of(occurrences.hashes)
+    second = np.where(kinds == Kind.PHRASE, pieces[occurrences.spelt_at + 1], pieces[-1])
+    spellings = (pieces[occurrences.spelt_at] * width + second) * (len(Kind) + 1) + kinds
+    distinct, which, counts = np.unique(spellings, return_inverse=True, return_counts=True)
+    spelt_terms = np.empty(len(distinct), np.int32)
+    spelt_terms[which] = terms
+    _, offsets, text = encoded.dictionary.buffers()
+    return Partition(
+        hashes=hashes,
+        frequencies=frequencies(occurrences, terms, len(hashes)),
+        spelt_terms=spelt_terms,
+        spelling_counts=counts.astype(np.int32),
+        spelling_pieces=np.array(np.divmod(distinct // (len(Kind) + 1), width), np.int32),
+        piece_bytes=np.frombuffer(text, np.uint8),
+        piece_offsets=np.frombuffer(offsets, np.int64, width + 1),
+    )

@@ -1,0 +1,39 @@
+"""The record of what a load skipped or could use only in part."""
+
+import csv
+import shutil
+from pathlib import Path
+
+from kg.errors import InputError
+from kg.spreadsheets import as_text
+from loaders.summary import Summary
+
+PROBLEMS_SHOWN = 5
+FILE_NAME = "rejected.csv"
+
+
+class Problems:
+    """Rows go to a scratch file, which moves into the graph's folder only if the load succeeds."""
+
+    def __init__(self, scratch: Path, summary: Summary) -> None:
+        self._path, self._summary = scratch / FILE_NAME, summary
+        self._file = self._path.open("w", encoding="utf-8", errors="replace", newline="")
+        self._writer = csv.writer(self._file)
+        self._writer.writerow(["file", "line", "id", "outcome", "cause", "record"])
+
+    def add(self, file: str, line: int | None, identifier: str, outcome: str, cause: str, record: str = "") -> None:
+        self._writer.writerow(map(as_text, (file, line, identifier, outcome, cause, record)))
+        self._summary.problem_count += 1
+        if len(self._summary.problems) < PROBLEMS_SHOWN:
+            self._summary.problems.append(f"{InputError(cause, file, line)} ({outcome})")
+
+    def close(self) -> None:
+        self._file.close()
+
+    def keep(self, folder: Path) -> None:
+        self.close()
+        if self._summary.problem_count:
+            numbers = [int(path.stem) for path in (folder / "rejected").glob("*.csv") if path.stem.isdecimal()]
+            self._summary.problem_file = folder / "rejected" / f"{max(numbers, default=0) + 1}.csv"
+            self._summary.problem_file.parent.mkdir(exist_ok=True)
+            shutil.move(self._path, self._summary.problem_file)

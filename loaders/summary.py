@@ -1,0 +1,25 @@
+"""What a load did."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class Summary:
+    read: int = 0
+    added: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    replaced: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Both by reason."""
+    problems: list[str] = field(default_factory=list)
+    """The first few skipped records and faults in kept ones, each with file, line and cause."""
+    problem_count: int = 0
+    problem_file: Path | None = None
+    """A CSV file with all of them."""
+    unknown_codes: Counter[str] = field(default_factory=Counter)
+    """The graph's documents by each code that its scheme lacks."""
+    changed: bool = False
+    sizes: dict[str, int] = field(default_factory=dict)

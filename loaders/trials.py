@@ -1,0 +1,110 @@
+"""Trial predictions for documents that are held out of the counts: what the reranker and the thresholds learn from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from kg.corpus import Corpus
+from kg.documents import Document
+from kg.schemes import Scheme
+from kg.sparse import keeping, rows_of
+from kg.weights import query_strengths
+from loaders.counting import Counted, Labelling
+from loaders.knowledge import gather_knowledge
+from loaders.weighting import training_labels, weigh
+from queries.engines import leading
+from queries.signals import CANDIDATES, find_neighbours, measure
+from queries.trust import Profile
+
+HELD_OUT_TARGET = 10_000
+_FOLD_SHARE = 6
+_SMALL_CORPUS = 3000
+_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Trials:
+    """One row for each view of a held-out document, under one set of codes."""
+
+    documents: np.ndarray
+    """The held-out document's place in the order of ids."""
+    profiles: np.ndarray
+    candidates: np.ndarray
+    graph_scores: np.ndarray
+    features: np.ndarray
+    right: np.ndarray
+    """By view, level and candidate."""
+    true_counts: np.ndarray
+
+
+def folds(lots: np.ndarray) -> list[np.ndarray]:
+    """The groups to hold out, one after the other. Each is small, so that a trial graph is nearly the real one."""
+    size = min(HELD_OUT_TARGET, len(lots) // _FOLD_SHARE)
+    count = _FOLD_SHARE if len(lots) < _SMALL_CORPUS else min(3, round(HELD_OUT_TARGET / size))
+    order = np.argsort(lots, kind="stable")
+    return [np.sort(order[fold * size : (fold + 1) * size]) for fold in range(count if size else 0)]
+
+
+def try_fold(
+    corpus: Corpus, counted: Counted, labelling: Labelling, scheme: Scheme, held_out: np.ndarray
+) -> list[Trials]:
+    """The trials with the current codes, and with all codes."""
+    kept = np.setdiff1d(np.arange(len(labelling.rows)), held_out)
+    training = weigh(counted, scheme, kept)
+    edges, knowledge = training.edges, gather_knowledge(training, scheme, labelling.rows[kept])
+    del training
+    documents = corpus.at(labelling.rows[held_out].tolist())
+    truth = training_labels(scheme, counted.labels[held_out], edges.strengths(documents), knowledge.captions)
+    views = [
+        (place, view)
+        for place, document in enumerate(documents)
+        for view in _views(document, int(labelling.lots[held_out[place]]))
+    ]
+
+    code_sets = edges.suggested[: 1 if np.array_equal(*edges.suggested) else 2]
+    found: list[list[Trials]] = [[] for _ in code_sets]
+    for start in range(0, len(views), _BATCH):
+        places, batch = (list(column) for column in zip(*views[start : start + _BATCH], strict=True))
+        strengths = edges.strengths(batch)
+        sums, neighbours = query_strengths(strengths) @ edges.weights, find_neighbours(knowledge, strengths)
+        true = truth[places]
+        for trials, suggested in zip(found, code_sets, strict=True):
+            candidates, scores = leading(sums, suggested, CANDIDATES)
+            right = np.empty((len(batch), 3, CANDIDATES), bool)
+            for level, branch_of in enumerate([*edges.ancestors, np.arange(truth.shape[1])]):
+                is_true = np.zeros(true.shape, bool)
+                is_true[rows_of(true), branch_of[true.indices]] = True
+                right[:, level] = np.take_along_axis(is_true, branch_of[candidates], 1) & (scores > 0)
+            trials.append(
+                Trials(
+                    documents=held_out[places],
+                    profiles=np.array([Profile.of(view) for view in batch], np.int8),
+                    candidates=candidates,
+                    graph_scores=scores,
+                    features=measure(edges, knowledge, strengths, candidates, scores, neighbours).features,
+                    right=right,
+                    true_counts=np.diff(keeping(true, suggested[true.indices]).indptr),
+                )
+            )
+    return [joined(trials) for trials in found]
+
+
+def joined(parts: list[Trials]) -> Trials:
+    return Trials(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Trials)))
+
+
+def _views(document: Document, lot: int) -> Iterator[Document]:
+    """The document whole and, for every other one, cut down to one of the forms in which users may give it."""
+    yield document
+    parts = [
+        Document(title=document.title),
+        Document(abstract=document.abstract),
+        Document(keywords=document.keywords),
+        Document(keywords=document.keywords[: 1 + lot // 64 % 2]),
+        Document(references=document.references),
+        Document(references=document.references[: 1 + lot // 64 % 3]),
+    ]
+    whole = replace(document, id="", classes=(), primary=None, doi=None, year=None)
+    if lot % 2 and (partial := [part for part in parts if part.has_evidence and part != whole]):
+        yield partial[lot // 1024 % len(partial)]

@@ -1,0 +1,3 @@
+from mathkg.cli import main
+
+main()

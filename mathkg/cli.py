@@ -1,0 +1,53 @@
+"""The `mathkg` command."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from kg.errors import MathKGError
+
+COMMANDS = (
+    *("demo", "load", "remove", "rebuild", "predict", "evaluate", "stats"),
+    *("query", "export", "serve", "link", "seed", "fetch"),
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return [name for name in COMMANDS if os.path.exists(f"{os.path.dirname(__file__)}/commands/{name}.py")]
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        return import_module(f"mathkg.commands.{name}").command if name in COMMANDS else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="mathkg")
+def commands() -> None:
+    """Classify documents by subject with a knowledge graph, and see why. GRAPH is the graph's folder."""
+
+
+def main() -> None:
+    # Our matrices are small and the cores run whole jobs, so the linear algebra's own threads only cost time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        sys.exit(commands.main(prog_name="mathkg", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        _fail("interrupted", 130)
+    except MathKGError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _fail(message: str, status: int = 1) -> None:
+    from mathkg.console import note
+
+    note(f"mathkg: {' '.join(message.split())}")
+    sys.exit(status)

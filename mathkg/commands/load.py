@@ -1,0 +1,54 @@
+"""`mathkg load`: create a graph, or add to it."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mathkg.commands.shared import FILE, graph_argument, read_options, reading_options
+
+
+@click.command("load")
+@graph_argument
+@click.argument("files", metavar="FILE...", nargs=-1, type=FILE)
+@click.option("--scheme", type=FILE, help="The classification scheme, such as MSC_2020.csv.")
+@click.option("--previous-scheme", type=FILE, help="An older edition, so that retired codes pass their evidence on.")
+@click.option("--conversion", type=FILE, help="A table of retired codes and their successors.")
+@click.option("--links", type=FILE, help="A table of keywords and their Wikidata QIDs.")
+@click.option("--base-iri", metavar="IRI", help="Where the graph will be served. [default: http://localhost:8000/]")
+@click.option("--cite", metavar="URL|QID", help="Where these files come from, for provenance and Wikidata references.")
+@click.option("--licence", metavar="URL", help="The licence under which the graph's data is published.")
+@click.option(
+    "--publish-abstracts/--withhold-abstracts",
+    default=None,
+    help="Whether these files' abstracts may be served and exported. New ones are withheld by default.",
+)
+@click.option(
+    "--on-conflict",
+    type=click.Choice(["stop", "replace", "keep-both"]),
+    default="stop",
+    show_default=True,
+    help="What to do when one id names two different works.",
+)
+@reading_options
+def command(
+    graph: str,
+    files: tuple[Path, ...],
+    encoding: str | None,
+    columns: tuple[str, ...],
+    input_format: str | None,
+    **options: Any,
+) -> None:
+    """Create a graph from classified documents, or add to it.
+
+    The graph remembers its scheme and settings. With no FILE, only the options and the review decisions are applied.
+    """
+    from kg.folder import GraphFolder
+    from loaders.load import LoadOptions, load
+    from mathkg.console import progress_display
+    from mathkg.summaries import print_summary
+
+    settings = LoadOptions(reading=read_options(encoding, columns, input_format), **options)
+    with progress_display() as progress:
+        summary = load(GraphFolder(graph), files, settings, progress)
+    print_summary(graph, summary)

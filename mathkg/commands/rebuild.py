@@ -1,0 +1,19 @@
+"""`mathkg rebuild`: make a graph anew from its kept inputs."""
+
+import click
+
+from mathkg.commands.shared import graph_argument
+
+
+@click.command("rebuild")
+@graph_argument
+def command(graph: str) -> None:
+    """Restore a damaged store from the graph's kept inputs."""
+    from kg.folder import GraphFolder
+    from loaders.load import rebuild
+    from mathkg.console import progress_display
+    from mathkg.summaries import print_summary
+
+    with progress_display() as progress:
+        summary = rebuild(GraphFolder(graph), progress)
+    print_summary(graph, summary)

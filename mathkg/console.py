@@ -1,0 +1,83 @@
+"""What commands show: progress and notes on standard error, tables on standard output."""
+
+import re
+import sys
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from kg.progress import Progress
+
+_SECONDS_BETWEEN_LINES = 15
+_WIDTH_WHEN_PIPED = 160
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: object) -> str:
+    """Documents' text must not drive the terminal."""
+    return _CONTROLS.sub(" ", str(text))
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    """A bar on a terminal; elsewhere a line for each stage and one now and then."""
+    if not sys.stderr.isatty():
+        yield _ProgressLines()
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = bars.SpinnerColumn(), bars.TextColumn("{task.description}", markup=False), bars.BarColumn()
+    display = bars.Progress(
+        *columns, bars.TimeElapsedColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False
+    )
+    tasks: dict[str, bars.TaskID] = {}
+
+    def show(stage: str, done: int, total: int | None) -> None:
+        if stage not in tasks:
+            if tasks:
+                display.remove_task(tasks.popitem()[1])
+            tasks[stage] = display.add_task(stage, total=total)
+        display.update(tasks[stage], description=_described(stage, done, total), completed=done, total=total)
+
+    with display:
+        yield show
+
+
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], *, right: Collection[str] = (), title: str = ""
+) -> None:
+    """`right` names the columns that hold numbers."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = (
+        Column(Text(header), justify="right" if header in right else "left", overflow="fold") for header in headers
+    )
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for row in rows:
+        table.add_row(*(Text("" if cell is None else printable(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else _WIDTH_WHEN_PIPED)
+    if title:
+        console.print(Text(printable(title), style="bold"))
+    console.print(table)
+
+
+class _ProgressLines:
+    def __init__(self) -> None:
+        self._stage, self._shown = "", 0.0
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if stage != self._stage or time.monotonic() - self._shown > _SECONDS_BETWEEN_LINES:
+            note(_described(stage, done, total) if stage == self._stage else printable(stage))
+            self._stage, self._shown = stage, time.monotonic()
+
+
+def _described(stage: str, done: int, total: int | None) -> str:
+    return printable(f"{stage}: {done / total:.0%}" if total else f"{stage}: {done:,}" if done else stage)

@@ -1,0 +1,148 @@
+"""The Python API."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from pyoxigraph import QueryBoolean, QueryTriples
+
+from kg.errors import InputError, NotFoundError
+from kg.folder import GraphFolder
+from kg.generation import Generation
+from kg.parallel import batches
+from kg.progress import Progress, silent
+from loaders.readers import Deleted, ReadOptions
+from loaders.sources import Source, read_source
+from loaders.summary import Summary
+from loaders.typed import typed_document, typed_options
+from mathkg.answers import answer_records, as_rows, columns
+from queries import distributions
+from queries.answers import Answer
+from queries.export import export
+from queries.options import Options
+from queries.prediction import BATCH_SIZE, Predictor
+from queries.sparql import plain_value, run
+from queries.statistics import statistics
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_DOCUMENT_FIELDS = ("id", "title", "abstract", "keywords", "references")
+
+
+class Graph:
+    """A graph's folder. Each call sees the latest load, whichever process made it.
+
+    Documents come from a `source`: a path, a pandas frame, or an iterable of dicts. `encoding`, `columns` and
+    `input_format` say how to read it. The other options are those of the commands, with underscores.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.folder = GraphFolder(os.fspath(path))
+        self._open: Generation | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the generation that was read last, so that the next load may delete it."""
+        self._open = None
+
+    def load(self, *sources: Source, progress: Progress = silent, **options: Any) -> Summary:
+        """Create the graph, or add to it. On an error it stays as it was."""
+        from loaders.load import LoadOptions, load
+
+        reading = _reading(options)
+        files = {
+            name: Path(options[name])
+            for name in ("scheme", "previous_scheme", "conversion", "links")
+            if options.get(name)
+        }
+        self.close()
+        return load(self.folder, sources, LoadOptions(reading=reading, **options | files), progress)
+
+    def remove(self, ids: str | Iterable[str], *, progress: Progress = silent) -> Summary:
+        from loaders.load import remove
+
+        self.close()
+        return remove(self.folder, [ids] if isinstance(ids, str) else map(str, ids), progress)
+
+    def predict(self, source: Source | None = None, **options: Any) -> "DataFrame":
+        """A row for each suggestion: for the documents of `source`, or for `title`, `abstract`, `keywords` and `references`."""
+        answers = self.answer_all(source, **options) if source is not None else [self.answer(**options)]
+        names = columns(Options(explain=options.get("explain", False), precision=options.get("precision")))
+        return _frame(as_rows(answers), names).astype({"rank": "Int64"})
+
+    def answer(self, **options: Any) -> Answer:
+        """One document's prediction as the dict that `predict --format jsonl` prints."""
+        generation = self._generation()
+        fields = {name: options.pop(name) for name in _DOCUMENT_FIELDS if name in options}
+        document = typed_document(
+            generation.scheme, **{name: value for name, value in fields.items() if value is not None}
+        )
+        return Predictor(generation, typed_options(generation.scheme, **options)).one(document)
+
+    def answer_all(self, source: Source, **options: Any) -> Iterator[Answer]:
+        """The same for each document of `source`, in order, as a stream."""
+        if mixed := [name for name in _DOCUMENT_FIELDS if name in options]:
+            raise InputError(f"give either a source of documents or {mixed[0]}")
+        generation = self._generation()
+        records = read_source(source, _reading(options, labelled=False), generation.scheme)
+        predictor = Predictor(generation, typed_options(generation.scheme, **options))
+        wanted = (record for record in records if not isinstance(record, Deleted))
+        return chain.from_iterable(answer_records(predictor, batch) for batch in batches(wanted, BATCH_SIZE))
+
+    def stats(self) -> dict[str, Any]:
+        return statistics(self._generation())
+
+    def query(self, sparql: str) -> "DataFrame | bool":
+        """The rows of a SELECT, the triples of a CONSTRUCT or DESCRIBE, or the answer of an ASK."""
+        result = run(self._generation(), sparql)
+        if isinstance(result, QueryBoolean):
+            return bool(result)
+        names = (
+            ["subject", "predicate", "object"]
+            if isinstance(result, QueryTriples)
+            else [v.value for v in result.variables]
+        )
+        return _frame(([plain_value(node) for node in row] for row in result), names)
+
+    def term_classes(self, term: str, top: int = 10) -> "DataFrame":
+        """The classes of the documents that have this keyword, word or phrase."""
+        generation = self._generation()
+        if not (found := distributions.find_term(generation, term)):
+            raise NotFoundError(f"the graph has no term {term!r}")
+        counts = distributions.term_classes(generation, found, top)
+        return _frame(
+            ((code, generation.scheme.label(code), count) for code, count in counts), ["code", "label", "documents"]
+        )
+
+    def class_keywords(self, code: str, top: int = 10) -> "DataFrame":
+        """The commonest keywords of this class's documents."""
+        counts = distributions.class_keywords(self._generation(), code, top)
+        return _frame(((term.label, count) for term, count in counts), ["keyword", "documents"])
+
+    def export(self, file: str | os.PathLike[str]) -> None:
+        export(self._generation(), Path(file))
+
+    def _generation(self) -> Generation:
+        generation = self._open
+        if generation is None or generation.name != self.folder.current_name():
+            generation = self._open = self.folder.open()
+        return generation
+
+
+def _reading(options: dict[str, Any], *, labelled: bool = True) -> ReadOptions:
+    named: Mapping[str, str] = options.pop("columns", None) or {}
+    return ReadOptions(options.pop("encoding", None), named, options.pop("input_format", None), labelled)
+
+
+def _frame(rows: Iterable[Any], names: list[str]) -> "DataFrame":
+    from pandas import DataFrame
+
+    return DataFrame(list(rows), columns=names)

@@ -1,0 +1,37 @@
+"""A load's summary in words."""
+
+from collections import Counter
+
+from loaders.summary import Summary
+from mathkg.console import note, printable
+
+_CODES_SHOWN = 8
+
+
+def print_summary(graph: str, summary: Summary) -> None:
+    for problem in summary.problems:
+        note(problem)
+    if summary.problem_file:
+        note(f"{summary.problem_count:,} in all, listed in {summary.problem_file}")
+    lines = []
+    if summary.read or summary.added:
+        replaced, skipped = _by_reason("replaced", summary.replaced), _by_reason("skipped", summary.skipped)
+        lines.append(
+            f"Read {summary.read:,} documents: {summary.added:,} added, {summary.unchanged:,} unchanged, {replaced}, {skipped}."
+        )
+    if summary.removed:
+        lines.append(f"Removed {summary.removed:,}.")
+    if unknown := summary.unknown_codes:
+        commonest = ", ".join(f"{code} ({count:,})" for code, count in unknown.most_common(_CODES_SHOWN))
+        more = ", …" if len(unknown) > _CODES_SHOWN else ""
+        lines.append(
+            f"Codes not in the scheme, suggested only with --all-codes: {len(unknown):,}, namely {commonest}{more}"
+        )
+    sizes = ", ".join(f"{summary.sizes[name]:,} {name}" for name in ("documents", "classes", "keywords", "triples"))
+    lines.append(f"{graph} {'now has' if summary.changed else 'is unchanged, with'} {sizes}.")
+    print(printable("\n".join(lines)))
+
+
+def _by_reason(outcome: str, reasons: Counter[str]) -> str:
+    listed = "; ".join(f"{count:,}: {reason}" for reason, count in reasons.most_common())
+    return f"{reasons.total():,} {outcome}" + (f" ({listed})" if listed else "")

@@ -1,0 +1,70 @@
+"""The shape of a prediction: one line of `predict --format jsonl`, and the reply of `/api/predict`."""
+
+from typing import NotRequired, TypedDict
+
+
+class Span(TypedDict):
+    field: str
+    """`title` or `abstract`."""
+    start: int
+    end: int
+    """In code points, the end excluded."""
+
+
+class SimilarDocument(TypedDict):
+    id: str
+    title: str
+    similarity: float
+
+
+class Evidence(TypedDict):
+    kind: str
+    """A kind of term (`keyword`, `word`, `phrase`, `formula`, `reference`), or `similar`, `companion`, `caption`,
+    `branch` or `prior`."""
+    label: str
+    contribution: float
+    term: NotRequired[str]
+    """The term's IRI, where the graph has the term as a whole."""
+    qid: NotRequired[str]
+    spans: NotRequired[list[Span]]
+    documents: NotRequired[list[SimilarDocument]]
+    code: NotRequired[str]
+    """The class that `companion` or `branch` evidence names."""
+
+
+class Predecessor(TypedDict):
+    code: str
+    inferred: bool
+
+
+class Suggestion(TypedDict):
+    code: str
+    label: str
+    score: float
+    confidence: float
+    inherits: NotRequired[list[Predecessor]]
+    """Retired classes whose documents count as evidence for this one."""
+    evidence: NotRequired[list[Evidence]]
+
+
+class Branch(TypedDict):
+    code: str
+    label: str
+    confidence: float
+
+
+class Level(TypedDict):
+    level: int
+    classes: list[Branch]
+
+
+class Answer(TypedDict):
+    id: str
+    classes: list[Suggestion]
+    primary: str | None
+    levels: list[Level]
+    """The ancestors of `classes` at levels 1 and 2, in the same order."""
+    decision: NotRequired[str]
+    message: NotRequired[str]
+    """Why the answer is empty, or less than was asked for."""
+    sparql: NotRequired[str]

@@ -1,0 +1,49 @@
+"""Running SPARQL on a generation's store, in this process."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
+
+from pyoxigraph import Literal, QueryBoolean, QuerySolutions, QueryTriples
+
+from kg.errors import QueryError
+from kg.generation import Generation
+from kg.iris import VOCABULARIES
+from queries.templates import render
+
+_NUMBERS = {"integer": int, "int": int, "long": int, "decimal": float, "double": float, "float": float}
+_CONVERTERS: dict[str, Any] = {VOCABULARIES["xsd"] + name: convert for name, convert in _NUMBERS.items()}
+_CONVERTERS[VOCABULARIES["xsd"] + "boolean"] = lambda text: text == "true"
+
+
+def run(generation: Generation, query: str) -> QuerySolutions | QueryBoolean | QueryTriples:
+    """The graph's prefixes are predeclared, and relative IRIs lie under its base."""
+    try:
+        return generation.store.query(query, base_iri=generation.iris.base, prefixes=generation.iris.prefixes)
+    except (SyntaxError, RuntimeError) as error:
+        raise QueryError(f"the query is not a SPARQL 1.1 query: {' '.join(str(error).split())[:300]}") from None
+
+
+def solutions(generation: Generation, query: str) -> QuerySolutions:
+    return cast(QuerySolutions, run(generation, query))
+
+
+def select(
+    generation: Generation, name: str, values: Iterable[Sequence[Any]] | None = None, **options: Any
+) -> list[dict[str, Any]]:
+    """The rows of one of the `.rq` files, as plain values. The arguments are those of `render`."""
+    return as_rows(solutions(generation, render(name, generation.iris, values, **options)))
+
+
+def as_rows(found: QuerySolutions) -> list[dict[str, Any]]:
+    names = [variable.value for variable in found.variables]
+    return [dict(zip(names, map(plain_value, solution), strict=True)) for solution in found]
+
+
+def plain_value(node: Any) -> Any:
+    """A number, a truth value or a string; None where unbound."""
+    if isinstance(node, Literal) and (convert := _CONVERTERS.get(node.datatype.value)):
+        try:
+            return convert(node.value)
+        except ValueError:
+            return node.value
+    return None if node is None else getattr(node, "value", str(node))
