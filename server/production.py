@@ -1,0 +1,87 @@
+"""Running the application under gunicorn: a process for each core, since prediction is bound by the processor."""
+
+import gc
+import logging
+import os
+import shutil
+import socket
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+from gunicorn.http import message
+
+from kg.errors import InputError
+from kg.folder import GraphFolder
+from server.app import create_app
+from server.settings import Settings
+
+THREADS = 64
+"""For each web worker. Most only wait: the kinds of slow request each have a share that leaves room for the rest."""
+LONGEST_REQUEST_LINE = 1 << 16
+"""The paper's routes and many SPARQL clients send whole texts by GET."""
+MOST_DEFAULT_WORKERS = 8
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Connections wait here until the workers have started."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}, port {port}: {error.strerror.partition(' (')[0]}") from None  # type: ignore[union-attr]
+
+
+def default_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_DEFAULT_WORKERS)
+
+
+def run(folder: GraphFolder, settings: Settings, listener: socket.socket, workers: int) -> None:
+    """Serve until a signal stops it, then exit. It forks, so this process must never have opened a store."""
+    logging.basicConfig(format="mathkg: %(message)s")
+    logging.getLogger("gunicorn.error").addFilter(_without_requests)
+    message.MAX_REQUEST_LINE = LONGEST_REQUEST_LINE  # Above its own ceiling, gunicorn offers only "no limit".
+    scratch, master = Path(tempfile.mkdtemp(prefix="mathkg-serve-")), os.getpid()
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": workers,
+        "worker_class": "gthread",
+        "threads": THREADS,
+        "keepalive": 75,  # Longer than proxies keep an idle connection, so that they never reuse a closing one.
+        "graceful_timeout": int(settings.query_seconds) + 5,
+        "timeout": 120,
+        "limit_request_line": LONGEST_REQUEST_LINE,
+        "forwarded_allow_ips": "",  # `server.addresses` reads those headers.
+        "control_socket_disable": True,
+        "loglevel": "warning",
+    }
+    gc.freeze()  # The imported modules stay shared between the workers, and collections stay short.
+    try:
+        _Gunicorn(options, folder, settings, scratch).run()
+    finally:
+        if os.getpid() == master:  # A worker leaves through this frame too.
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+class _Gunicorn(BaseApplication):
+    def __init__(self, options: dict[str, Any], folder: GraphFolder, settings: Settings, scratch: Path) -> None:
+        self._options, self._arguments = options, (folder, settings, scratch)
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        return create_app(*self._arguments)
+
+
+def _without_requests(record: logging.LogRecord) -> bool:
+    """gunicorn quotes the address of a request that fails, and an address may hold unpublished text."""
+    for opening in ("Invalid request", "Error handling request"):
+        if str(record.msg).startswith(opening):
+            record.msg, record.args = opening, ()
+    return True

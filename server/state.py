@@ -1,0 +1,121 @@
+"""The graph behind a running server: which generation answers a request, and letting go of the old ones."""
+
+import gc
+import logging
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import TypeVar
+
+from flask import current_app, g
+from xxhash import xxh3_64_hexdigest
+
+from kg.errors import MathKGError
+from kg.folder import GraphFolder
+from kg.generation import Generation
+from server.settings import Settings
+
+T = TypeVar("T")
+
+SECONDS_BETWEEN_CHECKS = 0.5
+
+_log = logging.getLogger(__name__)
+
+
+def current_generation() -> Generation:
+    """The generation that answers this request from start to end. Keep no reference to it beyond the request."""
+    if "generation" not in g:
+        g.generation = live_graph().latest()
+    return g.generation
+
+
+def live_graph() -> "LiveGraph":
+    return current_app.extensions["graph"]
+
+
+def settings() -> Settings:
+    return current_app.extensions["settings"]
+
+
+def per_generation(compute: Callable[[Generation], T]) -> Callable[[Generation], T]:
+    """Cache a function's result for as long as its generation lives. The result must not refer to the generation."""
+    results: weakref.WeakKeyDictionary[Generation, T] = weakref.WeakKeyDictionary()
+
+    @wraps(compute)
+    def cached(generation: Generation) -> T:
+        if generation not in results:
+            results[generation] = compute(generation)
+        return results[generation]
+
+    return cached
+
+
+@per_generation
+def fingerprint(generation: Generation) -> str:
+    """Tells generations apart, also where a graph was deleted and made again under the same names."""
+    return f"{generation.name}-{xxh3_64_hexdigest(repr(generation.manifest).encode())}"
+
+
+class LiveGraph:
+    """Follows a folder's pointer. A generation is unlocked when the last request that uses it has ended."""
+
+    def __init__(self, folder: GraphFolder) -> None:
+        self.folder = folder
+        self.after_swap: list[Callable[[Generation], None]] = []
+        """Called with each new generation, to drop what belongs to older ones."""
+        self._lock = threading.Lock()
+        self._retired: weakref.WeakSet[Generation] = weakref.WeakSet()
+        self._complaint = ""
+        self._generation, self._written = self._open()
+        threading.Thread(target=self._watch, name="generations", daemon=True).start()
+
+    @property
+    def base_iri(self) -> str:
+        return self._generation.iris.base
+
+    def latest(self) -> Generation:
+        """The current generation; where that cannot be opened, the last one that could."""
+        try:
+            if self._is_stale():
+                with self._lock:
+                    if self._is_stale():
+                        self._swap()
+        except (MathKGError, OSError) as error:
+            if str(error) != self._complaint:
+                self._complaint = str(error)
+                _log.warning("still serving generation %s: %s", self._generation.name, error)
+        return self._generation
+
+    def _is_stale(self) -> bool:
+        generation = self._generation
+        return self.folder.current_name() != generation.name or _written(generation) != self._written
+
+    def _swap(self) -> None:
+        old = self._generation
+        self._generation, self._written = self._open()
+        self._retired.add(old)
+        for listener in self.after_swap:
+            listener(self._generation)
+
+    def _open(self) -> tuple[Generation, int]:
+        generation = self.folder.open()
+        # A damaged part shows now, while the last generation can still stay in service.
+        for part in ("store", "class_numbers", "edges", "counts", "knowledge", "reranker", "trust"):
+            getattr(generation, part)
+        return generation, _written(generation)
+
+    def _watch(self) -> None:
+        """An idle server must move on too, or no load could delete the generation that it holds."""
+        while True:
+            time.sleep(SECONDS_BETWEEN_CHECKS)
+            with suppress(Exception):  # The next request reports it; this thread must live.
+                self.latest()
+            if self._retired:
+                gc.collect()  # A traceback's cycle may be all that keeps an old generation.
+
+
+def _written(generation: Generation) -> int:
+    return generation.layout.manifest.stat().st_mtime_ns
