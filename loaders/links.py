@@ -14,9 +14,11 @@ from kg.errors import InputError
 from kg.folder import GraphFolder
 from kg.folding import keyword_key
 from kg.layout import Layout
-from kg.links import COLUMNS, PERSON, QID, SCHEMA, Link, Links
+from kg.links import COLUMNS, PERSON, QID, SCHEMA, Link, Links, link_decisions
 from kg.vocabulary import Term, Vocabulary
 from loaders.triples import Names, link_triples, load_triples
+
+_INSERT = "INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 def merge_links(path: Path, links: Iterable[Link]) -> int:
@@ -42,23 +44,41 @@ def merge_links(path: Path, links: Iterable[Link]) -> int:
             if link.qid is None and link.source != PERSON:
                 changed += connection.execute("DELETE FROM links WHERE name = ?", (name,)).rowcount
             else:
-                connection.execute("INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)", (name, *astuple(link)))
+                connection.execute(_INSERT, (name, *astuple(link)))
                 changed += 1
         connection.commit()
     return changed
+
+
+def apply_link_decisions(path: Path, folder: GraphFolder) -> int:
+    """Write the decisions of the graph's review log into the table, and count them.
+
+    Each is taken in once, so that an old decision never overrules a later table of corrections.
+    """
+    applied = 0
+    with closing(open_for_writing(path)) as connection:
+        connection.executescript(SCHEMA)
+        for decision in link_decisions(folder):
+            if connection.execute("INSERT OR IGNORE INTO applied VALUES (?)", (decision.entry,)).rowcount:
+                applied += 1
+                connection.execute("DELETE FROM links WHERE name = ?", (decision.name,))
+                if decision.link:
+                    connection.execute(_INSERT, (decision.name, *astuple(decision.link)))
+        connection.commit()
+    return applied
 
 
 def linked_terms(vocabulary: Vocabulary, links: Links) -> list[tuple[Term, Link]]:
     return [(term, link) for link in links if link.qid for term in vocabulary.named(link.keyword)]
 
 
-def store_links(folder: GraphFolder, links: Iterable[Link]) -> int:
-    """Publish a generation with these links merged in, and count those that changed. Nothing is refitted."""
+def store_links(folder: GraphFolder, links: Iterable[Link] = ()) -> int:
+    """Publish a generation with people's decisions and these links, and count the changes. Nothing is refitted."""
     with folder.writing() as draft:
         previous, layout = draft.require_previous(), draft.layout
         layout.inputs.mkdir()
         shutil.copyfile(previous.layout.links, layout.links)
-        if not (changed := merge_links(layout.links, links)):
+        if not (changed := apply_link_decisions(layout.links, folder) + merge_links(layout.links, links)):
             return 0
         _share_unchanged(previous.layout, layout)
         names, manifest = Names(previous.iris), previous.manifest.after("link")
