@@ -2,17 +2,20 @@
 
 from pathlib import Path
 
-from flask import Flask, Response
+from flask import Flask, Response, abort, request
 
 from kg.folder import GraphFolder
 from server import addresses, home, problems
+from server.api import annif, openapi, paper, routes
+from server.linked import routes as linked
 from server.settings import MEGABYTE, Settings
+from server.sparql import protocol
 from server.state import LiveGraph
 
 CONTENT_SECURITY_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 """For every reply that sets none of its own."""
 
-BLUEPRINTS = (home.blueprint,)
+BLUEPRINTS = tuple(part.blueprint for part in (home, protocol, linked, routes, paper, annif, openapi))
 
 
 def create_app(folder: GraphFolder, settings: Settings, scratch: Path) -> Flask:
@@ -21,13 +24,20 @@ def create_app(folder: GraphFolder, settings: Settings, scratch: Path) -> Flask:
     body_bytes = settings.body_mb * MEGABYTE
     app.config.update(MAX_CONTENT_LENGTH=body_bytes, MAX_FORM_MEMORY_SIZE=body_bytes)
     graph = LiveGraph(folder)
-    app.extensions.update(graph=graph, settings=settings)
+    app.extensions.update(graph=graph, settings=settings, scratch=scratch)
     addresses.install(app, graph, settings.trusted_proxies)
     problems.install(app)
+    app.before_request(_refuse_cut_body)
     app.after_request(_add_safety_headers)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     return app
+
+
+def _refuse_cut_body() -> None:
+    """Werkzeug silently ends a body of unstated length at the limit."""
+    if "Transfer-Encoding" in request.headers and len(request.get_data()) == request.max_content_length:
+        abort(413)
 
 
 def _add_safety_headers(response: Response) -> Response:

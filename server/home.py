@@ -1,13 +1,23 @@
 """The front page and the health check."""
 
-from flask import Blueprint, Response, render_template
+from typing import TypedDict
+
+from flask import Blueprint, render_template
 
 from server.addresses import current_notice
+from server.api.operations import operation
 from server.cors import allow_any_origin
-from server.replies import json_reply
 from server.state import current_generation
 
 blueprint = allow_any_origin(Blueprint("home", __name__))
+
+
+class Health(TypedDict):
+    status: str
+    generation: str
+    documents: int
+    base_iri: str
+    notice: str | None
 
 
 @blueprint.get("/")
@@ -16,10 +26,14 @@ def front_page() -> str:
     return render_template("home.html", title=generation.scheme.title, sizes=generation.manifest.sizes)
 
 
-@blueprint.get("/healthz")
-def health() -> Response:
+@operation(blueprint, "GET", "/healthz")
+def health() -> Health:
+    """Which generation is served. `notice` says where the graph's IRIs do not lead to this address."""
     generation = current_generation()
-    body = {"status": "ok", "generation": generation.name, "documents": generation.manifest.sizes["documents"]}
-    response = json_reply(body | {"base_iri": generation.iris.base, "notice": current_notice()})
-    response.cache_control.no_store = True
-    return response
+    return {
+        "status": "ok",
+        "generation": generation.name,
+        "documents": generation.manifest.sizes["documents"],
+        "base_iri": generation.iris.base,
+        "notice": current_notice(),
+    }

@@ -5,33 +5,43 @@ import logging
 import os
 import shutil
 import socket
+import struct
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+from gunicorn.errors import HaltServer
 from gunicorn.http import message
 
-from kg.errors import InputError
+from kg.errors import GraphError, InputError, MathKGError
 from kg.folder import GraphFolder
 from server.app import create_app
 from server.settings import Settings
 
-THREADS = 64
+THREADS = 96
 """For each web worker. Most only wait: the kinds of slow request each have a share that leaves room for the rest."""
 LONGEST_REQUEST_LINE = 1 << 16
 """The paper's routes and many SPARQL clients send whole texts by GET."""
 MOST_DEFAULT_WORKERS = 8
+SECONDS_OF_SILENCE = 60
+"""A client that neither sends nor reads for this long, in the middle of a request, is dropped."""
+
+_FAILURE = "failure"
 
 
 def listen(host: str, port: int) -> socket.socket:
     """Connections wait here until the workers have started."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2048)
+        listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise InputError(f"cannot listen on {host}, port {port}: {error.strerror.partition(' (')[0]}") from None  # type: ignore[union-attr]
+        raise InputError(f"cannot listen on {host}, port {port}: {str(error.strerror).partition(' (')[0]}") from None
+    for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # Each accepted connection inherits them.
+        listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", SECONDS_OF_SILENCE, 0))
+    return listener
 
 
 def default_workers() -> int:
@@ -61,6 +71,10 @@ def run(folder: GraphFolder, settings: Settings, listener: socket.socket, worker
     gc.freeze()  # The imported modules stay shared between the workers, and collections stay short.
     try:
         _Gunicorn(options, folder, settings, scratch).run()
+    except (SystemExit, HaltServer):
+        if os.getpid() == master and (scratch / _FAILURE).exists():
+            raise GraphError((scratch / _FAILURE).read_text()) from None
+        raise
     finally:
         if os.getpid() == master:  # A worker leaves through this frame too.
             shutil.rmtree(scratch, ignore_errors=True)
@@ -76,7 +90,12 @@ class _Gunicorn(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        return create_app(*self._arguments)
+        try:
+            return create_app(*self._arguments)
+        except MathKGError as error:
+            # The master cannot look for damage itself, since it must not open the store.
+            (self._arguments[2] / _FAILURE).write_text(str(error))
+            os._exit(Arbiter.APP_LOAD_ERROR)
 
 
 def _without_requests(record: logging.LogRecord) -> bool:
@@ -84,4 +103,4 @@ def _without_requests(record: logging.LogRecord) -> bool:
     for opening in ("Invalid request", "Error handling request"):
         if str(record.msg).startswith(opening):
             record.msg, record.args = opening, ()
-    return True
+    return not (record.exc_info and record.exc_info[0] is BlockingIOError)  # A silent client is no fault of ours.

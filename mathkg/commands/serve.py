@@ -39,6 +39,7 @@ def command(graph: str, host: str, port: int, workers: int | None, **limits: Any
     from mathkg.console import note
     from server import production
     from server.addresses import base_notice, networks
+    from server.sparql.sandbox import can_deny_sockets
 
     folder, settings = GraphFolder(graph), Settings(**limits)
     networks(settings.trusted_proxies)
@@ -49,4 +50,6 @@ def command(graph: str, host: str, port: int, workers: int | None, **limits: Any
     note(f"Serving {graph} at {address} (Ctrl+C stops it)")
     if notice := base_notice(address, base):
         note(f"Unless a proxy stands in front: {notice}")
+    if not can_deny_sockets():
+        note("This system has no libseccomp: SERVICE is refused, but query processes keep the right to open sockets")
     production.run(folder, settings, listener, workers or production.default_workers())

@@ -1,0 +1,139 @@
+"""`/api`: prediction, explanation, keywords, the two distributions, and search."""
+
+from typing import Any
+
+from flask import Blueprint
+
+from kg.documents import Document
+from kg.errors import InputError, NotFoundError
+from kg.generation import Generation
+from kg.iris import name_of
+from kg.terms import Kind
+from kg.vocabulary import Term
+from loaders.typed import typed_document
+from queries import distributions
+from queries.answers import Answer
+from queries.distributions import ClassCount, TermCount
+from queries.search import search_classes
+from server.api import shapes
+from server.api.entries import class_entry, term_entries
+from server.api.operations import operation
+from server.api.predicting import keywords_in, predict_many, predict_one
+from server.api.reading import check_batch
+from server.codes import class_code
+from server.cors import allow_any_origin
+from server.language import caption_language
+from server.state import current_generation
+
+_EXAMPLE = {"title": "Entropy of a black hole", "keywords": ["black hole", "path integral"]}
+_KINDS = {kind.label: kind for kind in Kind}
+
+blueprint = allow_any_origin(Blueprint("api", __name__))
+
+
+@operation(blueprint, "POST", "/api/predict", _EXAMPLE)
+def predict(body: shapes.PredictRequest) -> Answer:
+    """Suggest classes for one document."""
+    return predict_one(_document(body), **_options(body))
+
+
+@operation(blueprint, "POST", "/api/explain", _EXAMPLE)
+def explain(body: shapes.PredictRequest) -> Answer:
+    """Suggest classes, with the evidence that adds up to each score and the SPARQL query."""
+    return predict_one(_document(body), **_options(body) | {"explain": True})
+
+
+@operation(blueprint, "POST", "/api/predict-batch", {"documents": [_EXAMPLE]})
+def predict_batch(body: shapes.BatchRequest) -> shapes.BatchReply:
+    """Suggest classes for several documents: one answer for each, in order."""
+    check_batch(body.documents)
+    documents, faults = [], {}
+    for place, fields in enumerate(body.documents):
+        try:
+            documents.append(_document(fields))
+        except InputError as error:  # As in a file, one bad document does not fail the rest.
+            documents.append(Document(_id(fields)))
+            faults[place] = str(error)
+    answers = predict_many(documents, **_options(body))
+    for place, fault in faults.items():
+        answers[place]["message"] = fault
+    return {"answers": answers}
+
+
+@operation(blueprint, "POST", "/api/keywords", {"text": "Black holes and the path integral"})
+def keywords(body: shapes.KeywordsRequest) -> shapes.KeywordsReply:
+    """Find the graph's keywords in a text. Spans count code points, and exclude their end."""
+    found = keywords_in(body.text)
+    entries = term_entries(current_generation(), [keyword.term for keyword in found])
+    return {"keywords": [{**entry, "start": at.start, "end": at.end} for entry, at in zip(entries, found, strict=True)]}
+
+
+@operation(blueprint, "GET", "/api/term-classes", {"term": "black hole"})
+def term_classes(query: shapes.TermRequest) -> shapes.TermReply:
+    """A term's classes, commonest first. `count` is the number of documents that have both."""
+    generation = current_generation()
+    term = _term(generation, query.term)
+    classes = _counted_classes(distributions.term_classes(generation, term, query.limit), caption_language())
+    return {**term_entries(generation, [term])[0], "classes": classes}
+
+
+@operation(blueprint, "GET", "/api/class-terms", {"code": "83C57"})
+def class_terms(query: shapes.ClassRequest) -> shapes.ClassReply:
+    """A class's commonest keywords, its most telling words and phrases, and the classes that accompany it."""
+    generation, language = current_generation(), caption_language()
+    code = class_code(generation.scheme, query.code)
+    return {
+        **class_entry(generation, code, language),
+        "keywords": _counted_terms(distributions.class_keywords(generation, code, query.limit)),
+        "phrases": _counted_terms(distributions.class_phrases(generation, code, query.limit)),
+        "companions": _counted_classes(distributions.class_companions(generation, code, query.limit), language),
+    }
+
+
+@operation(blueprint, "GET", "/api/search", {"q": "black h"})
+def search(query: shapes.SearchRequest) -> shapes.SearchReply:
+    """Find classes by code or caption, and terms by their first letters."""
+    generation, language = current_generation(), caption_language()
+    codes = search_classes(generation, query.q, query.limit) if query.type != "term" else []
+    terms = generation.vocabulary.starting_with(query.q, query.limit) if query.type != "class" else []
+    return {
+        "classes": [class_entry(generation, code, language) for code in codes],
+        "terms": term_entries(generation, terms),
+    }
+
+
+def _document(fields: shapes.DocumentFields) -> Document:
+    given = _given(fields, ("title", "abstract", "keywords", "references"))
+    return typed_document(current_generation().scheme, id=_id(fields), **given)
+
+
+def _id(fields: shapes.DocumentFields) -> str:
+    return "" if fields.id is None else str(fields.id)
+
+
+def _options(fields: shapes.OptionFields) -> dict[str, Any]:
+    return _given(fields, shapes.OptionFields.__struct_fields__)
+
+
+def _given(fields: object, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(fields, name)) is not None}
+
+
+def _term(generation: Generation, text: str) -> Term:
+    if text.startswith(generation.iris.term("")):
+        kind, _, key = text.removeprefix(generation.iris.term("")).partition("/")
+        term = generation.term(_KINDS[kind], name_of(key)) if kind in _KINDS else None
+    else:
+        term = distributions.find_term(generation, text)
+    if not term:
+        raise NotFoundError(f"the graph has no term {text!r}")
+    return term
+
+
+def _counted_classes(counts: list[ClassCount], language: str | None) -> list[shapes.CountedClass]:
+    return [{**class_entry(current_generation(), code, language), "count": count} for code, count in counts]
+
+
+def _counted_terms(counts: list[TermCount]) -> list[shapes.CountedTerm]:
+    entries = term_entries(current_generation(), [term for term, _ in counts])
+    return [{**entry, "count": count} for entry, (_, count) in zip(entries, counts, strict=True)]

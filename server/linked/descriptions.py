@@ -1,0 +1,89 @@
+"""What the store says of one IRI: its own statements, and a page of those that point to it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyoxigraph import CanonicalizationAlgorithm, Dataset, DefaultGraph, NamedNode, Triple, parse
+
+from kg.errors import NotFoundError
+from kg.generation import Generation
+from queries.sparql import solutions
+
+PAGE_SIZE = 200
+"""Statements that point to the resource."""
+
+_POINTING = {
+    "class": (
+        *("skos:broader", "dcterms:isReplacedBy", "mk:inferredSuccessor"),
+        *("dcterms:subject", "mk:citesClass", "mk:class"),
+    ),
+    "term": ("mk:strongTerm", "mk:term", "schema:keywords"),
+    "scheme": ("skos:topConceptOf", "skos:inScheme"),
+}
+"""In the order of the pages: what a reader wants first comes first."""
+
+
+@dataclass(frozen=True)
+class Description:
+    kind: str
+    """The first segment of the IRI's path, such as `class`, `term` or `dataset`."""
+    iri: str
+    triples: list[Triple]
+    page: int = 1
+    has_next: bool = False
+
+
+def describe(generation: Generation, kind: str, iri: str, page: int) -> Description:
+    """Every page repeats the resource's own statements. A co-occurrence that points to it comes whole."""
+    node = _node(iri)
+    if not node or not (triples := statements_of(generation, node)):
+        raise NotFoundError(f"the graph has no {kind} {iri.removeprefix(generation.iris.base).partition('/')[2]}")
+    pointing = pointing_to(generation, node, _POINTING.get(kind, ()), page)
+    for triple in pointing[:PAGE_SIZE]:
+        is_edge = triple.subject.value.startswith(f"{generation.iris.base}cooccurrence/")  # type: ignore[union-attr]
+        triples += statements_of(generation, triple.subject) if is_edge else [triple]  # type: ignore[arg-type]
+    return Description(kind, iri, list(dict.fromkeys(triples)), page, len(pointing) > PAGE_SIZE)
+
+
+def describe_file(generation: Generation, kind: str, path: Path) -> Description:
+    """The ontology or the shapes, under the graph's base."""
+    base = generation.iris.base
+    triples = Dataset(parse(path=path, base_iri=base))
+    triples.canonicalize(CanonicalizationAlgorithm.UNSTABLE)  # Blank nodes get lasting names, and so the ETag lasts.
+    return Description(kind, base + kind, sorted((quad.triple for quad in triples), key=str))
+
+
+def statements_of(generation: Generation, node: NamedNode) -> list[Triple]:
+    return [quad.triple for quad in generation.store.quads_for_pattern(node, None, None, DefaultGraph())]
+
+
+def pointing_to(generation: Generation, node: NamedNode | None, predicates: tuple[str, ...], page: int) -> list[Triple]:
+    """A page of the statements with these predicates and this object, or any; and one more if a next page exists.
+
+    A generation never changes, so the store's own order is stable, and nothing has to be sorted.
+    """
+    found: list[Triple] = []
+    skip = (page - 1) * PAGE_SIZE
+    for name in predicates:
+        prefix, _, local = name.partition(":")
+        predicate = NamedNode(generation.iris.prefixes[prefix] + local)
+        pattern = f"{{ ?subject {predicate} {node or '?object'} }}"
+        query = f"SELECT ?subject ?object {pattern} OFFSET {skip} LIMIT {PAGE_SIZE + 1 - len(found)}"
+        rows = [Triple(subject, predicate, node or value) for subject, value in solutions(generation, query)]
+        if len(found := found + rows) > PAGE_SIZE:
+            break
+        if skip and not rows:
+            (counted,) = solutions(generation, f"SELECT (COUNT(*) AS ?count) {pattern}")
+            skip -= int(counted[0].value)
+        else:
+            skip = 0
+    if page > 1 and not found:
+        raise NotFoundError(f"there is no page {page}")
+    return found
+
+
+def _node(iri: str) -> NamedNode | None:
+    try:
+        return NamedNode(iri)
+    except ValueError:
+        return None

@@ -1,0 +1,83 @@
+"""The HTML form of a resource. `PAGES` is where a kind of resource gets a page of its own."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from flask import render_template
+from pyoxigraph import Literal, NamedNode
+
+from kg.generation import Generation
+from kg.iris import VOCABULARIES, name_of
+from server.addresses import current_notice, local_url
+from server.language import caption_language
+from server.linked.dataset import MORE_PREFIXES
+from server.linked.descriptions import Description
+from server.state import current_generation
+
+Page = Callable[[Description, dict[str, str]], str]
+"""Takes a description and the addresses of its `prev` and `next` pages, where they exist."""
+
+PAGES: dict[str, Page] = {}
+"""By `Description.kind`. Any other kind gets `statements_page`."""
+
+_NAMING = [NamedNode(VOCABULARIES[prefix] + name) for prefix, name in (("skos", "prefLabel"), ("dcterms", "title"))]
+
+
+class Shown(NamedTuple):
+    text: str
+    url: str | None = None
+    language: str | None = None
+
+
+def render_page(description: Description, links: dict[str, str]) -> str:
+    return PAGES.get(description.kind, statements_page)(description, links)
+
+
+def statements_page(description: Description, links: dict[str, str]) -> str:
+    """The statements themselves: the resource's own, those that point to it, and those about related nodes."""
+    generation, language, resource = current_generation(), caption_language(), NamedNode(description.iri)
+    show = cache(lambda node: _shown(generation, node, language))
+    by_subject: dict[Any, dict[Shown, list[Shown]]] = defaultdict(lambda: defaultdict(list))
+    for subject, predicate, value in description.triples:
+        by_subject[subject][show(predicate)].append(show(value))
+    own, pointing = by_subject.pop(resource, {}), defaultdict(list)
+    for subject, facts in list(by_subject.items()):
+        if all(values == [show(resource)] for values in facts.values()):
+            for predicate in by_subject.pop(subject):
+                pointing[predicate].append(show(subject))
+    anchors = {subject: subject.value.removeprefix(f"{description.iri}#") for subject in by_subject}
+    return render_template(
+        "resource.html",
+        title=show(resource).text,
+        iri=description.iri,
+        own=own,
+        pointing=pointing,
+        related=[(show(subject), anchors[subject], facts) for subject, facts in by_subject.items()],
+        links=links,
+        notice=current_notice(),
+    )
+
+
+def _shown(generation: Generation, node: Any, language: str | None) -> Shown:
+    if isinstance(node, Literal):
+        return Shown(node.value, language=node.language)
+    if not isinstance(node, NamedNode):
+        return Shown(str(node))
+    # A scheme's file may name any IRI, and only web addresses are safe as links.
+    url = local_url(node.value) if node.value.startswith(("http://", "https://")) else None
+    return Shown(_name(generation, node, language), url)
+
+
+def _name(generation: Generation, node: NamedNode, language: str | None) -> str:
+    iri, path = node.value, node.value.removeprefix(generation.iris.base)
+    kind, _, rest = path.partition("/")
+    if kind == "class" and (code := name_of(rest)) in generation.scheme.concepts:
+        return f"{code} {generation.scheme.label(code, language)}".strip()
+    if kind in ("term", "document", "scheme"):
+        for predicate in _NAMING:
+            for quad in generation.store.quads_for_pattern(node, predicate, None):
+                return quad.object.value  # type: ignore[union-attr]
+    prefixes = (generation.iris.prefixes | MORE_PREFIXES).items()
+    return next((f"{name}:{iri[len(start) :]}" for name, start in prefixes if iri.startswith(start)), path or iri)

@@ -1,0 +1,1 @@
+"""The SPARQL endpoint. Strangers' queries run only in sandboxed worker processes."""
