@@ -1,0 +1,148 @@
+"""Evaluating a graph on a source of classified documents."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from kg.documents import Document
+from kg.errors import InputError
+from kg.generation import Generation
+from kg.progress import Progress, silent
+from kg.schemes import Concept
+from loaders.readers import Accepted, ReadOptions, Record, Rejected, read_second_opinion
+from loaders.readers.records import DEFAULT_OPTIONS
+from loaders.schemes import complete_scheme
+from loaders.schemes.notations import shaped
+from loaders.sources import Source, read_source, source_name
+from queries.evaluation.outcomes import try_documents
+from queries.evaluation.result import Evaluation
+from queries.evaluation.trial import Trial
+from queries.options import Options
+
+_UNREADABLE = "unreadable"
+_SEEN = "already in the graph"
+_MATCHES = {"id": "id", "doi": "DOI", "title": "title"}
+_FAULTS_SHOWN = 10
+
+
+def evaluate(
+    generation: Generation,
+    source: Source,
+    *,
+    ranker: str = "full",
+    all_codes: bool = False,
+    keep_seen: bool = False,
+    second_opinion: str | os.PathLike[str] | None = None,
+    details: bool = False,
+    report: str | os.PathLike[str] | None = None,
+    reading: ReadOptions = DEFAULT_OPTIONS,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Score the graph's suggestions against the documents' own classes.
+
+    Documents that the graph holds are left out, unless `keep_seen`. `details` adds the report's tables, which take
+    several predictions for each document. `report` names a folder to write the report to, and implies `details`.
+    """
+    options, name = Options(ranker=ranker, all_codes=all_codes), source_name(source)
+    if report is not None:
+        from queries.evaluation.report import check_folder
+
+        check_folder(Path(report).expanduser())
+    selection = _Selection(generation, name, keep_seen)
+    opinions = selection.read_opinions(Path(second_opinion).expanduser(), reading.encoding) if second_opinion else {}
+    details = details or report is not None
+
+    records = read_source(source, replace(reading, labelled=True), generation.scheme, progress)
+    outcomes = list(try_documents(generation, options, selection.documents(records), details=details))
+    if second_opinion and not any(outcome.id in opinions for outcome in outcomes):
+        raise InputError(f"has classes for none of the documents evaluated from {name}; ids must match", second_opinion)
+    unknown = {code for outcome in outcomes for code in outcome.true} - generation.scheme.concepts.keys()
+    scheme = complete_scheme(generation.scheme, unknown) if unknown else generation.scheme
+    result = Evaluation(
+        Trial(generation, scheme, options, outcomes, opinions),
+        Path(name).name,
+        details=details,
+        left_out=selection.left_out,
+        kept_seen=selection.kept_seen,
+        faults=selection.faults,
+    )
+    if report is not None:
+        progress("Writing the report", 0, None)
+        result.write_report(report)
+    return result
+
+
+class _Selection:
+    """Picks the documents that can be scored, and counts the others by reason."""
+
+    def __init__(self, generation: Generation, file: str, keep_seen: bool) -> None:
+        self._generation, self._file, self._keep_seen = generation, file, keep_seen
+        self._is_assignable = cache(self._assignable)
+        self._first_causes: dict[str, str] = {}
+        self._fault_count = 0
+        self.left_out: Counter[str] = Counter()
+        self.kept_seen = 0
+        self.faults: list[str] = []
+
+    def read_opinions(self, file: Path, encoding: str | None) -> Mapping[str, tuple[str, ...]]:
+        opinions = read_second_opinion(file, ReadOptions(encoding), self._generation.scheme)
+        return {key: kept for key, codes in opinions.items() if (kept := tuple(filter(self._is_assignable, codes)))}
+
+    def documents(self, records: Iterable[Record]) -> Iterator[Document]:
+        """With only their assignable classes. A source that is mostly unreadable, or gives nothing, fails."""
+        used = 0
+        for record in records:
+            if isinstance(record, Rejected):
+                self._note(record.cause, record.line)
+                self._leave_out(_UNREADABLE, record.cause, record.line)
+            elif isinstance(record, Accepted) and (document := self._scorable(record)):
+                used += 1
+                yield document
+        if self._fault_count > _FAULTS_SHOWN:
+            self.faults.append(f"{self._file}: {self._fault_count - _FAULTS_SHOWN:,} more faults")
+        total = used + self.left_out.total()
+        if (count := self.left_out[_UNREADABLE]) > total / 2:
+            raise InputError(
+                f"{count:,} of {total:,} records are unreadable{self._first_causes[_UNREADABLE]}", self._file
+            )
+        if not used:
+            raise InputError(self._why_none() if total else "holds no documents", self._file)
+
+    def _scorable(self, record: Accepted) -> Document | None:
+        document = record.document
+        for note in record.notes:
+            self._note(note, record.line)
+        true = tuple(filter(self._is_assignable, document.classes))
+        if not true:
+            reason = "only headings as classes" if document.classes else "no class"
+            self._leave_out(reason, "; ".join(record.notes), record.line)
+            return None
+        if match := self._generation.corpus.match(document):
+            if not self._keep_seen:
+                self._leave_out(f"{_SEEN}, by {_MATCHES[match]}", "", record.line)
+                return None
+            self.kept_seen += 1
+        return document if len(true) == len(document.classes) else replace(document, classes=true)
+
+    def _assignable(self, code: str) -> bool:
+        scheme = self._generation.scheme
+        return (scheme.concepts.get(code) or shaped(Concept(code), scheme.notation)).assignable
+
+    def _leave_out(self, reason: str, cause: str, line: int | None) -> None:
+        self.left_out[reason] += 1
+        if cause:
+            self._first_causes.setdefault(reason, f" ({InputError(cause, line=line)})")
+
+    def _note(self, fault: str, line: int | None) -> None:
+        self._fault_count += 1
+        if self._fault_count <= _FAULTS_SHOWN:
+            self.faults.append(str(InputError(fault, self._file, line)))
+
+    def _why_none(self) -> str:
+        reasons = [f"{why}: {count:,}{self._first_causes.get(why, '')}" for why, count in self.left_out.items()]
+        if any(why.startswith(_SEEN) for why in self.left_out):
+            reasons.append("use documents that the graph has not learnt from, or --keep-seen")
+        return f"no document is left to evaluate; {'; '.join(reasons)}"

@@ -1,0 +1,1 @@
+"""How well a graph classifies documents whose classes are known."""

@@ -1,0 +1,113 @@
+"""Predicting test documents, and keeping of each answer only what the measures need."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from kg.documents import Document
+from kg.generation import Generation
+from kg.parallel import batches, ordered_map
+from kg.sparse import paired_products
+from queries.answers import Answer
+from queries.evaluation.metrics import CUTOFFS
+from queries.evaluation.views import EVERYTHING, evidence_views, formula_views
+from queries.options import Options
+from queries.prediction import BATCH_SIZE, Predictor
+from queries.signals import find_neighbours
+from queries.trust import Profile
+
+ASSIGNED_CONFIDENCE = 0.3
+"""For F1 by class, a document gets its first class and all that are this sure. With calibrated confidences, the
+threshold that gives the best F1 is half that F1."""
+MOST_ASSIGNED = 30
+MOST_SIMILAR = 20
+
+
+class Suggested(NamedTuple):
+    """One answer. Without details it has only its codes."""
+
+    codes: tuple[str, ...]
+    first_confidences: tuple[float, ...] = ()
+    """By level, for the first class and its ancestors."""
+    assigned: tuple[tuple[str, ...], ...] = ((), (), ())
+    """By level, starting with the first class or its ancestor."""
+
+
+class Outcome(NamedTuple):
+    id: str
+    true: tuple[str, ...]
+    primary: str | None
+    profile: Profile
+    views: dict[str, Suggested]
+    """The answer for `EVERYTHING`; with details, also for each of the document's other views."""
+    similar: np.ndarray | None = None
+    """The graph's most similar examples, nearest first."""
+
+    @property
+    def suggested(self) -> Suggested:
+        return self.views[EVERYTHING]
+
+
+def try_documents(
+    generation: Generation, options: Options, documents: Iterable[Document], *, details: bool
+) -> Iterator[Outcome]:
+    """In order, on all cores. The classes of `documents` are the truth, and never reach the predictor."""
+    predictor = Predictor(generation, replace(options, engine="matrix", top=MOST_ASSIGNED if details else len(CUTOFFS)))
+    attempt = partial(_try_in_detail if details else _try, predictor)
+    return chain.from_iterable(ordered_map(attempt, batches(documents, BATCH_SIZE)))
+
+
+def _try(predictor: Predictor, documents: Sequence[Document]) -> list[Outcome]:
+    answers = predictor.many(map(_evidence, documents))
+    return [
+        _outcome(document, {EVERYTHING: Suggested(_codes(answer))})
+        for document, answer in zip(documents, answers, strict=True)
+    ]
+
+
+def _try_in_detail(predictor: Predictor, documents: Sequence[Document]) -> list[Outcome]:
+    views = [{EVERYTHING: _evidence(d), **evidence_views(d), **formula_views(d)} for d in documents]
+    distinct = list(dict.fromkeys(view for named in views for view in named.values()))
+    suggested = dict(zip(distinct, map(_detailed, predictor.many(distinct)), strict=True))
+    similar = _most_similar(predictor.generation, documents)
+    return [
+        _outcome(document, {name: suggested[view] for name, view in named.items()}, nearest)
+        for document, named, nearest in zip(documents, views, similar, strict=True)
+    ]
+
+
+def _evidence(document: Document) -> Document:
+    return Document("", document.title, document.abstract, document.keywords, document.references)
+
+
+def _outcome(document: Document, views: dict[str, Suggested], similar: np.ndarray | None = None) -> Outcome:
+    return Outcome(document.id, document.classes, document.primary, Profile.of(document), views, similar)
+
+
+def _codes(answer: Answer) -> tuple[str, ...]:
+    return tuple([found["code"] for found in answer["classes"][: len(CUTOFFS)]])
+
+
+def _detailed(answer: Answer) -> Suggested:
+    if not answer["classes"]:
+        return Suggested(())
+    levels = [[(found["code"], found["confidence"]) for found in level["classes"]] for level in answer["levels"]]
+    levels.append([(found["code"], found["confidence"]) for found in answer["classes"]])
+    assigned = (
+        (first[0], *(code for code, confidence in others if confidence >= ASSIGNED_CONFIDENCE))
+        for first, *others in levels
+    )
+    return Suggested(_codes(answer), tuple(listed[0][1] for listed in levels), tuple(assigned))
+
+
+def _most_similar(generation: Generation, documents: Sequence[Document]) -> list[np.ndarray]:
+    strengths = generation.edges.strengths(documents)
+    neighbours = find_neighbours(generation.knowledge, strengths)
+    similarities = paired_products(strengths, generation.knowledge.examples, neighbours)
+    order = np.argsort(-similarities, axis=1, kind="stable")[:, :MOST_SIMILAR]
+    counts = np.count_nonzero(similarities > 0, axis=1)
+    return [row[:count] for row, count in zip(np.take_along_axis(neighbours, order, 1), counts, strict=True)]

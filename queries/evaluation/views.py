@@ -1,0 +1,40 @@
+"""A document cut down to one kind of evidence."""
+
+import re
+from collections.abc import Callable
+
+from kg import tex
+from kg.documents import Document
+from kg.terms import END_OF_FIELD
+
+EVERYTHING = "everything"
+EVIDENCE_VIEWS = ("keywords", "text", "references")
+FORMULA_VIEWS = ("text only", "formulae only", "both")
+
+_FORMULA = re.compile(tex.FORMULA)
+_GAP = f" {END_OF_FIELD} "
+"""Keeps the words on either side from making a phrase."""
+
+
+def evidence_views(document: Document) -> dict[str, Document]:
+    """One for each of `EVIDENCE_VIEWS` that the document has."""
+    views = (
+        Document(keywords=document.keywords),
+        Document(title=document.title, abstract=document.abstract),
+        Document(references=document.references),
+    )
+    return {name: view for name, view in zip(EVIDENCE_VIEWS, views, strict=True) if view.has_evidence}
+
+
+def formula_views(document: Document) -> dict[str, Document]:
+    """`FORMULA_VIEWS` of title, abstract and keywords; none for a document without a formula."""
+
+    def rewritten(change: Callable[[str], str]) -> Document:
+        keywords = tuple(filter(None, map(change, document.keywords)))
+        return Document(title=change(document.title), abstract=change(document.abstract), keywords=keywords)
+
+    formulae = rewritten(lambda text: _GAP.join(_FORMULA.findall(text)))
+    if not formulae.has_evidence:
+        return {}
+    views = rewritten(lambda text: _FORMULA.sub(_GAP, text)), formulae, rewritten(str)
+    return dict(zip(FORMULA_VIEWS, views, strict=True))
