@@ -124,7 +124,8 @@ def confusion(captions: Mapping[str, str], rows: Sequence[Row]) -> Axes:
     axes.set_yticks(range(len(codes)), names, size=7)
     axes.set(xlim=(-0.6, len(codes) - 0.4), ylim=(len(codes) - 0.4, -0.6))
     axes.tick_params(length=0)
-    scale = axes.figure.colorbar(squares, shrink=0.5, extend="max", format=PercentFormatter(1, decimals=0))
+    ticks = MaxNLocator(5, steps=[1, 2, 5, 10])
+    scale = axes.figure.colorbar(squares, shrink=0.5, extend="max", ticks=ticks, format=PercentFormatter(1))
     scale.set_label("Share of the true class's documents")
     return axes
 
@@ -174,7 +175,8 @@ def _axes(across: str, up: str, size: tuple[float, float] = _SIZE) -> Axes:
 
 def _line(axes: Axes, rows: Sequence[Row], across: str, up: str, name: str, style: int) -> None:
     points = [row[across] for row in rows], [row[up] for row in rows]
-    axes.plot(*points, label=name, color=_COLOURS[style], marker=_MARKERS[style], linewidth=1.4, clip_on=False)
+    look: dict[str, Any] = {"color": _COLOURS[style], "marker": _MARKERS[style], "zorder": 2 if style else 3}
+    axes.plot(*points, label=name, linewidth=1.4, clip_on=False, **look)
 
 
 def _finished(axes: Axes, *, shares: str) -> Axes:

@@ -1,0 +1,99 @@
+"""The peers' predictions. They do not change when mathkg does, so each is made once and kept in the work folder."""
+
+import csv
+import gzip
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from accuracy_setup import MESH, TEST_SETS, Bench, Corpus, Predictions, Record, run, say, write_jsonl
+
+PEERS = {"annif": "Annif Bonsai", "svm": "SVM", "bayes": "naive Bayes", "tree": "decision tree"}
+ANNIF = "annif[omikuji]==1.5.0"
+_RANKED = 100
+
+
+@dataclass
+class Peers:
+    bench: Bench
+    annif_environment: Path
+    annif_models: dict[str, Path]
+    """By corpus, where they lie outside the work folder."""
+
+    def predictions(self, peer: str, name: str) -> Predictions | None:
+        """None where the peer cannot read the test set."""
+        corpus = TEST_SETS[name].corpus
+        if peer == "annif" and not corpus.has_text:
+            return None
+        if not self._cache(peer, name).exists():
+            if peer == "annif":
+                self._run_annif(name)
+            else:
+                self._run_barthel(corpus)
+        return self.bench.scorer.read_predictions(self._cache(peer, name))
+
+    def _cache(self, peer: str, name: str) -> Path:
+        return self.bench.work / "predictions" / f"{peer}-{name}.jsonl"
+
+    def _keep(self, peer: str, name: str, ranked: Iterable[tuple[str, list[str]]]) -> None:
+        """The ten best of the codes that mathkg may suggest on this test set."""
+        test = TEST_SETS[name]
+        current = None if test.all_codes else self._scheme_codes(test.corpus)
+
+        def line(identifier: str, codes: list[str]) -> Record:
+            admitted = [code for code in codes if current is None or code in current]
+            return {"id": identifier, "classes": [{"code": code} for code in admitted[:10]]}
+
+        write_jsonl(self._cache(peer, name), (line(*pair) for pair in ranked))
+
+    def _scheme_codes(self, corpus: Corpus) -> set[str]:
+        with self.bench.data(corpus.scheme).open(encoding="latin-1", newline="") as lines:
+            return {row[0] for row in csv.reader(lines, delimiter="\t")}
+
+    def _run_annif(self, name: str) -> None:
+        bench, test = self.bench, TEST_SETS[name]
+        python, tools = self.annif_environment / "bin/python", bench.shared / "tools"
+        if not python.with_name("annif").exists():
+            say(f"Installing Annif in {self.annif_environment}")
+            run(sys.executable, "-m", "venv", self.annif_environment)
+            run(python, "-m", "pip", "install", ANNIF)
+        model = self.annif_models.get(test.corpus.name, bench.work / "annif" / test.corpus.name)
+        if not (model / "data/projects/bonsai/omikuji-model").exists():
+            say(f"Training Annif in {model}")
+            run(python, tools / "annif_peer.py", model, "bonsai", bench.data(test.corpus.train))
+        say(f"Running Annif on {test.title}")
+        with tempfile.NamedTemporaryFile() as output:
+            run(python, Path(__file__).with_name("accuracy_annif.py"), tools, model, bench.data(test.file), output.name)
+            self._keep("annif", name, json.load(output).items())
+
+    def _run_barthel(self, corpus: Corpus) -> None:
+        """All three methods on all of the corpus's test sets, since they share most of the work."""
+        from accuracy_barthel import METHODS, TopDown
+
+        bench = self.bench
+        tests = {name: bench.documents(test) for name, test in TEST_SETS.items() if test.corpus == corpus}
+        train = bench.scorer.read_corpus(bench.data(corpus.train))
+        model = TopDown(
+            train, [document for documents in tests.values() for document in documents], self._paths(corpus)
+        )
+        for method in METHODS:
+            if all(self._cache(method, name).exists() for name in tests):
+                continue
+            start = time.process_time()
+            ranked = iter(model.rank(method, _RANKED))
+            for name, documents in tests.items():
+                self._keep(method, name, ((document["id"], next(ranked)) for document in documents))
+            say(f"Fitted the {PEERS[method]} on {corpus.name} in {time.process_time() - start:.0f} CPU-seconds")
+
+    def _paths(self, corpus: Corpus) -> Callable[[str], tuple[str, str, str]]:
+        """MSC's levels lie in its codes. A MeSH descriptor takes the first two parts of its first tree number."""
+        if corpus.scheme != MESH:
+            return lambda code: (code[:2], code[:3], code)
+        with gzip.open(self.bench.data(MESH), "rt", encoding="utf-8") as lines:
+            rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+            numbers = {row["ui"]: min(row["tree_numbers"].split("|")) for row in rows}
+        return lambda code: (numbers.get(code, "")[:3], numbers.get(code, "")[:7], code)
