@@ -1,0 +1,67 @@
+"""`mathkg link`: link terms to Wikidata items."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mathkg.commands.shared import FILE, Command, graph_argument
+
+
+def source_options(command: Command) -> Command:
+    """Adds `source`, `encoding` and the ways to reach Wikidata online."""
+    options = (
+        click.option("--source", metavar="pywikibot|sparql|DUMP", help="Where Wikidata's items come from."),
+        click.option("--contact", metavar="EMAIL|URL", help="Yours, for the User-Agent. [env: MATHKG_CONTACT]"),
+        click.option("--sparql-url", metavar="URL", help="Another query service. [env: MATHKG_SPARQL_URL]"),
+        click.option("--wikidata-api", metavar="URL", help="Another api.php for items. [env: MATHKG_WIKIDATA_API]"),
+        click.option("--wikipedia-api", metavar="URL", help="Another api.php for titles. [env: MATHKG_WIKIPEDIA_API]"),
+        click.option("--delay", type=click.FloatRange(0, 600), help="Seconds between requests. [default: 0.3]"),
+        click.option("--encoding", metavar="NAME", help="The encoding of your tables and lists, if not UTF-8."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command("link")
+@graph_argument
+@source_options
+@click.option("--keywords", type=FILE, help="Link these, a keyword a line: print CSV and store nothing.")
+@click.option("--corrections", type=FILE, help="A table of keyword and qid, or `none`. It overrules every linker.")
+@click.option("--undo", metavar="KEYWORD", multiple=True, help="Take back the latest correction of this keyword.")
+@click.option(
+    "--min-documents",
+    type=click.IntRange(1),
+    default=3,
+    show_default=True,
+    help="Leave out rarer words and phrases. Keywords are always tried.",
+)
+@click.option("--limit", type=click.IntRange(1), help="Try only this many terms, the commonest.")
+@click.option("--refresh", is_flag=True, help="Ask again what the cache already holds.")
+def command(graph: str, keywords: Path | None, **options: Any) -> None:
+    """Link the graph's keywords, words and phrases to Wikidata items, and store the links."""
+    import csv
+    import sys
+
+    from kg.folder import GraphFolder
+    from kg.links import PERSON
+    from kg.spreadsheets import as_text
+    from mathkg.console import printable, progress_display
+    from mathkg.wikidata import link
+
+    with progress_display() as progress:
+        linked = link(GraphFolder(graph), keywords=keywords, progress=progress, **options)
+    if keywords is not None:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(["keyword", "qid", "confidence", "source", "item_label", "wikipedia"])
+        for found in linked.links:
+            cells = found.keyword, found.qid or "", found.confidence, found.source, found.item_label, found.wikipedia
+            writer.writerow(as_text(printable(cell)) for cell in cells)
+        return
+    qids = [found.qid for found in linked.links if found.qid]
+    corrected = sum(found.source == PERSON for found in linked.links)
+    click.echo(
+        f"{graph}: tried {linked.tried:,} terms and made {linked.changed:,} changes. "
+        f"{len(qids):,} terms link to {len(set(qids)):,} items; people decided {corrected:,}."
+    )

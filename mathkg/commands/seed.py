@@ -1,0 +1,63 @@
+"""`mathkg seed`: propose classes for Wikidata items, as QuickStatements batches."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mathkg.commands.link import source_options
+from mathkg.commands.shared import FILE, graph_argument
+
+_LEFT_OUT = {
+    "agrees": "already have a value that agrees",
+    "disagrees": "have a value that disagrees (disagreements.csv)",
+    "rejected": "were rejected",
+    "submitted": "were submitted before",
+    "missing": "are not at the source",
+    "merged": "were merged into another item (`mathkg link --refresh` follows that)",
+    "no subject": "are people, works or lists",
+}
+
+
+@click.command("seed")
+@graph_argument
+@click.option("--out", required=True, metavar="DIR", type=click.Path(path_type=Path), help="The folder to write.")
+@source_options
+@click.option("--submitted", metavar="BATCH", multiple=True, type=FILE, help="You ran this file: never emit its rows.")
+@click.option("--decisions", type=FILE, help="proposals.csv as you edited it, if saved under another name.")
+@click.option("--restore", metavar="QID", multiple=True, help="Take back the rejection of this item's proposal.")
+@click.option("--batch-size", type=int, help="Statements in a batch. [default: 250]")
+@click.option("--summary", metavar="TEXT", help="The edit summary.")
+@click.option("--heuristic", metavar="QID", help='Add "based on heuristic" (P887) to each reference.')
+@click.option("--min-confidence", type=click.FloatRange(0, 1), help="Of a link. [default: 0.8]")
+@click.option("--min-documents", type=click.IntRange(1), help="With the item's terms and the class. [default: 4]")
+@click.option("--min-share", type=click.FloatRange(0, 1), help="Lower bound of the class's share. [default: 0.3]")
+def command(graph: str, out: Path, **options: Any) -> None:
+    """Write batches that give linked items their class. It never edits Wikidata.
+
+    To reject a proposal, write `reject` in the decision column of proposals.csv and run the command again.
+    """
+    from collections import Counter
+
+    from kg.folder import GraphFolder
+    from mathkg.console import note, progress_display
+    from mathkg.wikidata import seed
+
+    with progress_display() as progress:
+        seeded = seed(GraphFolder(graph), out, progress=progress, **options)
+    for undo in seeded.undo_files:
+        click.echo(f"Marked a batch as submitted. {undo} would undo it.")
+    if not options["source"]:
+        return
+    if seeded.uncited:
+        note(f"{seeded.uncited:,} documents were loaded with no --cite, so they gave no evidence")
+    qids = {statement.qid for batch in seeded.batches for statement in batch.statements}
+    click.echo(f"{out}: {len(qids):,} proposals in {len(seeded.batches):,} batches; proposals.csv has their evidence.")
+    if flagged := sum(bool(proposal.also_on) for proposal in seeded.proposals if proposal.qid in qids):
+        click.echo(f"  {flagged:,} have a code that another item already carries (column also_on)")
+    statuses = Counter(proposal.status for proposal in seeded.proposals)
+    for status, words in _LEFT_OUT.items():
+        if statuses[status]:
+            click.echo(f"  {statuses[status]:,} more items {words}")
+    if qids:
+        click.echo("Each .link.txt opens its batch in QuickStatements for review. Once it has run, use --submitted.")

@@ -1,0 +1,73 @@
+"""The classes that one cell may mean."""
+
+from collections import defaultdict
+from contextlib import suppress
+from typing import NamedTuple
+
+from kg.documents import Document
+from kg.errors import NotFoundError
+from kg.folding import keyword_key
+from kg.generation import Generation
+from kg.iris import name_of
+from queries.options import Options
+from queries.prediction import Predictor
+from queries.search import search_classes
+from server.codes import class_code
+from server.state import per_generation
+
+_NAMESAKE_SCORE = 90
+_LIKELIEST_SCORE = 80
+"""What the ranker's confidence is scaled to: a keyword that speaks for a class is not that class."""
+_SEARCH_SCORE = 20
+
+
+class Candidate(NamedTuple):
+    code: str
+    score: float
+    certain: bool = False
+    """Whether OpenRefine may match it unseen."""
+
+
+def typed_code(generation: Generation, text: str) -> str | None:
+    """The class that a code in any spelling, or a class's IRI, names."""
+    prefix = generation.iris.concept("")
+    with suppress(NotFoundError):
+        return class_code(generation.scheme, name_of(text.removeprefix(prefix)) if text.startswith(prefix) else text)
+    return None
+
+
+def candidates(generation: Generation, text: str, context: dict[str, str], limit: int) -> list[Candidate]:
+    """Best first. Only a current code, or a name that one class alone has, is certain."""
+    concepts = generation.scheme.concepts
+    if code := typed_code(generation, text):
+        successors = [Candidate(successor, _NAMESAKE_SCORE) for successor in concepts[code].successors]
+        return [Candidate(code, 100, concepts[code].current), *successors][:limit]
+    predicted = _predicted(generation, Document(keywords=(text,) if text else (), **context), limit)  # type: ignore[arg-type]
+    named = _by_name(generation).get(keyword_key(text), [])
+    if len(named) == 1:
+        found = [Candidate(named[0], 100, True)]
+    else:
+        found = [Candidate(code, round(_NAMESAKE_SCORE + 9 * predicted.get(code, 0), 1)) for code in named]
+    scores = {
+        code: _SEARCH_SCORE / (1 + place / 10) for place, code in enumerate(search_classes(generation, text, limit))
+    }
+    for code, confidence in predicted.items():
+        scores[code] = min(scores.get(code, 0) + _LIKELIEST_SCORE * confidence, _NAMESAKE_SCORE - 1)
+    found += [Candidate(code, round(score, 1)) for code, score in scores.items() if code not in named]
+    return sorted(found, key=lambda candidate: -candidate.score)[:limit]
+
+
+def _predicted(generation: Generation, document: Document, limit: int) -> dict[str, float]:
+    answer = Predictor(generation, Options(top=limit, engine="matrix")).one(document)
+    return {suggestion["code"]: suggestion["confidence"] for suggestion in answer["classes"]}
+
+
+@per_generation
+def _by_name(generation: Generation) -> dict[str, list[str]]:
+    """A residual class repeats its parent's caption, so it has no name of its own."""
+    codes = defaultdict(list)
+    for code, concept in generation.scheme.concepts.items():
+        if concept.current and not concept.residual:
+            for name in set(map(keyword_key, [*concept.labels.values(), *concept.synonyms])) - {""}:
+                codes[name].append(code)
+    return dict(codes)

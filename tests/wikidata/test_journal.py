@@ -1,0 +1,46 @@
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kg.errors import GraphError
+from kg.journal import Journal
+from tests.support import ROOT
+
+WRITER = """
+import sys, pathlib
+from kg.journal import Journal
+for n in range(25):
+    Journal(pathlib.Path(sys.argv[1])).append({"writer": sys.argv[2], "n": n, "text": "x" * 70_000})
+"""
+
+
+def test_processes_write_at_once_into_a_private_file(tmp_path):
+    path = tmp_path / "review" / "log.jsonl"
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, path, name], cwd=ROOT) for name in "abc"]
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    entries = Journal(path).read()
+    assert all([entry["n"] for entry in entries if entry["writer"] == name] == list(range(25)) for name in "abc")
+    assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+
+
+@given(st.text(), st.integers(1, 60))
+def test_a_torn_last_line_costs_only_itself(text, lost):
+    with tempfile.TemporaryDirectory() as folder:
+        journal = Journal(Path(folder) / "log.jsonl")
+        first, second = journal.extend([{"text": text}, {"text": text}])
+        journal.path.write_bytes(journal.path.read_bytes()[:-lost])
+        whole = [first, second] if lost == 1 else [first]
+        assert journal.read() == whole
+        third = journal.append({})
+        assert journal.read() == [*whole, third]
+
+
+def test_damage_in_the_middle_is_named(tmp_path):
+    (tmp_path / "log.jsonl").write_text('{}\n{"a": \n{}\n')
+    with pytest.raises(GraphError, match="line 2"):
+        Journal(tmp_path / "log.jsonl").read()
