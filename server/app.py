@@ -5,7 +5,7 @@ from pathlib import Path
 from flask import Flask, Response, abort, request
 
 from kg.folder import GraphFolder
-from server import addresses, home, problems
+from server import addresses, home, problems, reconcile
 from server.api import annif, openapi, paper, routes
 from server.linked import routes as linked
 from server.settings import MEGABYTE, Settings
@@ -15,7 +15,7 @@ from server.state import LiveGraph
 CONTENT_SECURITY_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 """For every reply that sets none of its own."""
 
-BLUEPRINTS = tuple(part.blueprint for part in (home, protocol, linked, routes, paper, annif, openapi))
+BLUEPRINTS = tuple(part.blueprint for part in (home, protocol, linked, routes, paper, annif, openapi, reconcile))
 
 
 def create_app(folder: GraphFolder, settings: Settings, scratch: Path) -> Flask:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from flask import Flask
+from gunicorn import util
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from gunicorn.errors import HaltServer
@@ -19,6 +20,8 @@ from gunicorn.http import message
 from kg.errors import GraphError, InputError, MathKGError
 from kg.folder import GraphFolder
 from server.app import create_app
+from server.balancing import balancing_options
+from server.problems import problem
 from server.settings import Settings
 
 THREADS = 96
@@ -54,11 +57,11 @@ def run(folder: GraphFolder, settings: Settings, listener: socket.socket, worker
     logging.basicConfig(format="mathkg: %(message)s")
     logging.getLogger("gunicorn.error").addFilter(_without_requests)
     message.MAX_REQUEST_LINE = LONGEST_REQUEST_LINE  # Above its own ceiling, gunicorn offers only "no limit".
+    util.write_error = _write_problem
     scratch, master = Path(tempfile.mkdtemp(prefix="mathkg-serve-")), os.getpid()
     options = {
         "bind": f"fd://{listener.detach()}",
-        "workers": workers,
-        "worker_class": "gthread",
+        **balancing_options(workers),
         "threads": THREADS,
         "keepalive": 75,  # Longer than proxies keep an idle connection, so that they never reuse a closing one.
         "graceful_timeout": int(settings.query_seconds) + 5,
@@ -96,6 +99,13 @@ class _Gunicorn(BaseApplication):
             # The master cannot look for damage itself, since it must not open the store.
             (self._arguments[2] / _FAILURE).write_text(str(error))
             os._exit(Arbiter.APP_LOAD_ERROR)
+
+
+def _write_problem(client: socket.socket, status: int, reason: str, detail: str) -> None:
+    """The errors that gunicorn answers itself, such as an address that is too long, in the form of all others."""
+    reply = problem(status, detail or reason)
+    head = f"HTTP/1.1 {status} {reason}\r\nConnection: close\r\nAccess-Control-Allow-Origin: *\r\n{reply.headers}"
+    util.write_nonblock(client, head.encode() + reply.data)
 
 
 def _without_requests(record: logging.LogRecord) -> bool:

@@ -104,7 +104,7 @@ def _sparql() -> dict[str, Any]:
             "parameters": dataset,
             "requestBody": {
                 "required": True,
-                "content": {FORM: {"schema": form}, DIRECT: _TEXT | {"example": example}},
+                "content": {FORM: {"schema": form}, DIRECT: _TEXT},
             },
         },
     }

@@ -1,7 +1,10 @@
 """The one way from a request to `queries.prediction`."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
+
+from flask import abort
 
 from kg.documents import Document
 from kg.parallel import batches
@@ -13,29 +16,42 @@ from server.capacity import Share
 from server.language import caption_language
 from server.state import current_generation
 
+LONG_TEXT_CHARS = 250_000
+MOST_EXPLAINED = 5000
+"""Suggestions with their evidence, in one batch."""
+
 # One at a time in each process: threads that take turns at the interpreter's lock only slow each other.
 predictions = Share("predictions", running=1, waiting=39, patience=30)
+_long_texts = Share("long texts", running=1, waiting=15, patience=30)
 
 
 def predict_one(document: Document, **options: Any) -> Answer:
     predictor = _predictor(options)
-    with predictions.turn():
+    with _turn([document]):
         return predictor.one(document)
 
 
 def predict_many(documents: Sequence[Document], **options: Any) -> list[Answer]:
     """A slow batch lets other requests in between its documents."""
     predictor, answers = _predictor(options), []
+    if predictor.options.explain and len(documents) * predictor.options.top > MOST_EXPLAINED:
+        abort(413, f"a batch can explain {MOST_EXPLAINED:,} suggestions; send fewer documents, or lower top")
     slow = predictor.options.explain or predictor.options.engine == "sparql"
     for batch in batches(documents, 1 if slow else BATCH_SIZE):
-        with predictions.turn():
+        with _turn(batch):
             answers += list(predictor.many(batch))
     return answers
 
 
 def keywords_in(text: str) -> list[FoundKeyword]:
-    with predictions.turn():
+    with _turn([Document(abstract=text)]):
         return find_keywords(current_generation(), text, linked=True)
+
+
+def _turn(documents: Sequence[Document]) -> AbstractContextManager[None]:
+    """Whole books take seconds, so they have a queue of their own and abstracts do not wait behind them."""
+    size = sum(len(text) for one in documents for text in (one.title, one.abstract, *one.keywords, *one.references))
+    return (_long_texts if size > LONG_TEXT_CHARS else predictions).turn()
 
 
 def _predictor(options: dict[str, Any]) -> Predictor:

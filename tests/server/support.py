@@ -12,6 +12,11 @@ import requests
 
 from tests.support import COMMAND
 
+BASE = "http://localhost:8000/"
+PUBLISHED_BASE = "https://graph.example/maths/"
+MARKUP = "<script>alert(1)</script>"
+ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f }"
+
 
 @dataclass
 class Server:
@@ -49,3 +54,37 @@ def wait_until(condition, seconds=120):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.05)
     return value
+
+
+def ask(url, query, accept="application/sparql-results+json", **parameters):
+    return requests.post(f"{url}/sparql", data={"query": query, **parameters}, headers={"Accept": accept})
+
+
+def rows(url, query):
+    reply = ask(url, query)
+    assert reply.status_code == 200, reply.text
+    return [{name: cell["value"] for name, cell in row.items()} for row in reply.json()["results"]["bindings"]]
+
+
+def problem(reply, status):
+    """The detail of an error reply."""
+    assert (reply.status_code, reply.headers["Content-Type"]) == (status, "application/problem+json"), reply.text
+    assert reply.json()["status"] == status
+    return reply.json()["detail"]
+
+
+def query_workers(server):
+    """The ids of the server's own query processes: its children's children."""
+
+    def children(pid):
+        return [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in _read(file).split()]
+
+    helpers = [pid for worker in children(server.process.pid) for pid in children(worker)]
+    return [pid for pid in helpers if "server.sparql.worker" in _read(Path(f"/proc/{pid}/cmdline"))]
+
+
+def _read(file):
+    try:
+        return file.read_text()
+    except OSError:
+        return ""
