@@ -63,7 +63,7 @@ class Generation:
 
     @cached_property
     def scheme(self) -> Scheme:
-        """Every class: the scheme's, the retired ones and those that only documents use, in the order of their codes."""
+        """Every class: the scheme's, the retired ones, and those that only documents use."""
         try:
             return Scheme.from_json(self.layout.classes.read_bytes())
         except (OSError, ValueError) as error:

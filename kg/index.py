@@ -1,6 +1,6 @@
 """The graph's numbers as arrays: a cache for batches, and what the `full` ranker knows beyond the edges.
 
-Terms are numbered in the order of their hashes, and classes in the order of their codes.
+Terms are numbered in the order of their hashes, and classes in the order of their IRIs.
 """
 
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ class Edges:
     idf: np.ndarray
     weights: csr_array
     """Terms by classes, as `kg.weights.edge_weights` gives them."""
+    top_weights: np.ndarray
+    """The greatest of each term's weights."""
     suggested: np.ndarray
     """Two masks of classes: those that may be suggested by default, and with `all_codes`."""
     ancestors: np.ndarray
@@ -53,14 +55,21 @@ class Knowledge:
 
     captions: csr_array
     """Classes by terms."""
+    centroids: csr_array
+    """Terms by classes: the leading terms of each class's mean document."""
     companions: csr_array
     """Classes by classes: the share of the first's documents that have the second too."""
     class_traits: np.ndarray
+    years: np.ndarray
+    trends: np.ndarray
+    """By year and class: the logarithm of how much more than usual it was used. The last row, zero, is for no year."""
     postings: csr_array
     """Terms by examples: the examples in which each term is strongest."""
     examples: csr_array
     """The documents that a new one is compared with, by terms. The last row is empty, for padding."""
     example_labels: csr_array
+    example_embeddings: np.ndarray
+    """Of unit length."""
     example_rows: np.ndarray
     """Each example's row in the table of documents."""
     embedding_rows: np.ndarray

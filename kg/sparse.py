@@ -26,10 +26,14 @@ def keeping(matrix: csr_array, keep: np.ndarray) -> csr_array:
 
 
 def strongest(matrix: csr_array, count: int) -> csr_array:
-    """The `count` greatest values of each row, which must not be negative. Among equals, the first stored win."""
+    return keeping(matrix, among_strongest(matrix, count))
+
+
+def among_strongest(matrix: csr_array, count: int) -> np.ndarray:
+    """Which values, none negative, are among the `count` greatest of their row. Among equals, the first stored win."""
     lengths = np.diff(matrix.indptr)
     if not matrix.nnz or lengths.max() <= count:
-        return matrix
+        return np.ones(matrix.nnz, bool)
     # The bits of a positive float sort as the float does, and one plain sort is several times faster than lexsort.
     keys = (np.arange(len(lengths), dtype=np.uint64) << np.uint64(32)).repeat(lengths)
     keys |= ~matrix.data.astype(np.float32, copy=False).view(np.uint32)
@@ -42,7 +46,7 @@ def strongest(matrix: csr_array, count: int) -> csr_array:
     tied_rows = (keys[tied] >> np.uint64(32)).astype(np.int64)
     places_left = room - (np.searchsorted(ordered, weakest) - matrix.indptr[:-1])
     keep[tied[np.arange(len(tied)) - np.searchsorted(tied_rows, tied_rows) < places_left[tied_rows]]] = True
-    return keeping(matrix, keep)
+    return keep
 
 
 def from_columns(columns: np.ndarray, values: np.ndarray, width: int) -> csr_array:

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg.sparse import keeping, row_sums, strongest, with_values
+from kg.sparse import among_strongest, keeping, row_sums, strongest, with_values
 from kg.terms import Kind, Occurrences, kinds_of
 
-TERMS_PER_DOCUMENT = 40
-EDGES_PER_TERM = 30
+TERMS_PER_DOCUMENT = 28
+EDGES_PER_TERM = 25
 STRENGTH_DIGITS = 4
 WEIGHT_DIGITS = 5
 """Strengths and weights are short decimals, so that SPARQL and the matrix give the very same sums."""
@@ -58,9 +58,10 @@ def strengths(frequencies: csr_array, idf: np.ndarray, hashes: np.ndarray) -> cs
     return scaled if values.all() else keeping(scaled, values > 0)
 
 
-def query_strengths(strengths: csr_array) -> csr_array:
-    """The strongest terms of each document, in whole units of the last digit: what the prediction query is given."""
-    kept = strongest(strengths, TERMS_PER_DOCUMENT)
+def query_strengths(strengths: csr_array, top_weights: np.ndarray) -> csr_array:
+    """What the prediction query is given: the terms that can add most to a score, in whole units of the last digit."""
+    reach = with_values(strengths, strengths.data * top_weights[strengths.indices])
+    kept = keeping(strengths, among_strongest(reach, TERMS_PER_DOCUMENT))
     return with_values(kept, np.maximum(np.rint(kept.data.astype(np.float64) * 10**STRENGTH_DIGITS), 1))
 
 

@@ -14,7 +14,7 @@ from kg.arrays import map_arrays, save_arrays
 from kg.corpus import Corpus
 from kg.errors import InputError
 from kg.index import Counts, Edges
-from kg.iris import Iris
+from kg.iris import Iris, segment
 from kg.layout import Layout
 from kg.links import Links
 from kg.manifest import Manifest
@@ -23,16 +23,14 @@ from kg.schemes import Scheme
 from kg.terms import Kind, kinds_of
 from kg.vocabulary import Vocabulary
 from loaders import triples
-from loaders.calibration import calibrate
-from loaders.counting import Counted, Labelling, count_terms, read_labelling
+from loaders.counting import Counted, count_terms, read_labelling
 from loaders.edge_triples import edge_count, edge_triples
-from loaders.knowledge import gather_knowledge
+from loaders.fitting import fit
 from loaders.links import linked_terms
 from loaders.naming import keyword_spellings, tally_spellings, write_vocabulary
 from loaders.schemes import complete_scheme
 from loaders.store import StoreWriter, pieces
-from loaders.trials import folds, joined, try_fold
-from loaders.weighting import published_counts, weigh
+from loaders.weighting import published_counts, training_set, weigh
 
 
 def build(
@@ -48,6 +46,8 @@ def build(
         raise InputError(
             "the documents have only headings as classes, such as 05Cxx, and no class that can be suggested"
         )
+    # In the order of their IRIs, by which SPARQL breaks ties.
+    scheme = replace(scheme, concepts={code: scheme.concepts[code] for code in sorted(scheme.concepts, key=segment)})
     layout.classes.write_bytes(scheme.to_json())
     writer = StoreWriter(layout.store, layout.scratch)
     # One thread for each job gives the same sums on any machine, and leaves a core to the store.
@@ -55,19 +55,14 @@ def build(
         counted, partitions = count_terms(layout, labelling, scheme, progress)
         progress("Weighing terms", 0, None)
         spelling = background.submit(tally_spellings, partitions, counted.hashes)
-        training = weigh(counted, scheme)
-        save_arrays(layout.arrays(Edges), training.edges)
-        save_arrays(layout.arrays(Counts), published_counts(counted, training))
+        _write_edges(layout, counted, scheme)
         spellings = spelling.result()
         for folder in partitions:
             shutil.rmtree(folder)
         storing = background.submit(_write_store, writer, layout, manifest, scheme, spellings)
         try:
-            progress("Fitting the ranker", 0, None)
-            knowledge = gather_knowledge(training, scheme, labelling.rows)
-            save_arrays(layout.arrays(type(knowledge)), knowledge)
-            del training, knowledge, spellings, spelling
-            held_out = _fit(layout, corpus, counted, labelling, scheme, progress)
+            del spellings, spelling
+            held_out = fit(layout, corpus, counted, labelling, scheme, progress)
             del counted
             while wait([storing], 0.2).not_done:
                 progress("Writing triples", writer.written, None)
@@ -81,19 +76,11 @@ def build(
     return manifest, Counter({code: count for code, count in used.items() if not scheme.concepts[code].current})
 
 
-def _fit(
-    layout: Layout, corpus: Corpus, counted: Counted, labelling: Labelling, scheme: Scheme, progress: Progress
-) -> int:
-    groups, tried = folds(labelling.lots), []
-    for done, held_out in enumerate(groups):
-        progress("Fitting the ranker", done + 1, len(groups) + 2)
-        tried.append(try_fold(corpus, counted, labelling, scheme, held_out))
-    progress("Fitting the ranker", len(groups) + 1, len(groups) + 2)
-    trials = [joined(list(parts)) for parts in zip(*tried, strict=True)]
-    del tried
-    for bundle in calibrate(trials, map_arrays(layout.arrays(Edges), Edges).ancestors):
-        save_arrays(layout.arrays(type(bundle)), bundle)
-    return sum(map(len, groups))
+def _write_edges(layout: Layout, counted: Counted, scheme: Scheme) -> None:
+    training = training_set(counted, scheme)
+    edges = weigh(counted, training, scheme)
+    save_arrays(layout.arrays(Edges), edges)
+    save_arrays(layout.arrays(Counts), published_counts(counted, training, edges.weights))
 
 
 def _write_store(

@@ -31,6 +31,8 @@ class Labelling:
     rows: np.ndarray
     lots: np.ndarray
     """A random number that depends on the id alone."""
+    years: np.ndarray
+    """Zero where unknown."""
     classes: list[tuple[str, ...]]
     cited: set[str]
 
@@ -49,16 +51,16 @@ class Counted:
 
 
 def read_labelling(corpus: Corpus) -> Labelling:
-    rows, lots, classes, cited = [], [], [], set()
+    rows, lots, years, classes, cited = [], [], [], [], set()
     lists: dict[str, tuple[str, ...]] = {}
-    for row, identifier, own, references in corpus.stream(
-        "SELECT rowid, id, classes, cited_classes FROM documents ORDER BY id"
-    ):
+    query = "SELECT rowid, id, year, classes, cited_classes FROM documents ORDER BY id"
+    for row, identifier, year, own, references in corpus.stream(query):
         rows.append(row)
         lots.append(digest(identifier.encode()))
+        years.append(year or 0)
         classes.append(lists.get(own) or lists.setdefault(own, tuple(orjson.loads(own))))
         cited.update(orjson.loads(references))
-    return Labelling(np.array(rows, np.int64), np.array(lots, np.int64), classes, cited)
+    return Labelling(np.array(rows, np.int64), np.array(lots, np.int64), np.array(years, np.int32), classes, cited)
 
 
 def count_terms(layout: Layout, labelling: Labelling, scheme: Scheme, progress: Progress) -> tuple[Counted, list[Path]]:

@@ -1,6 +1,7 @@
 """The co-occurrences as N-Triples. They are most of a graph, so Arrow writes them, a block at a time."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -29,7 +30,7 @@ def edge_triples(
     strong_counts = with_values(edges.weights, counts.strong_counts)
     sizes = edges.weights.indptr.astype(np.int64) + counts.cooccurrences.indptr
     bounds = np.unique([*np.searchsorted(sizes, np.arange(0, sizes[-1], _EDGES_AT_ONCE)), len(sizes) - 1]).tolist()
-    for start, stop in zip(bounds, bounds[1:], strict=False):
+    for start, stop in pairwise(bounds):
         weights, whole = edges.weights[start:stop], counts.cooccurrences[start:stop]
         union = weights.astype(bool) + whole.astype(bool)
         weight, counted = _aligned(weights, union), _aligned(whole, union)

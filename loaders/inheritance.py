@@ -8,7 +8,7 @@ from kg.sparse import keeping, paired_products, rows_of, strongest, with_values
 
 _HEAD_START = 0.05
 """What a successor's caption must match better than the one listed before it."""
-_CLOSE_MATCH = 0.2
+_CLOSE_MATCH = 0.12
 _DOCUMENTS_AT_ONCE = 2000
 
 

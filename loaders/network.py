@@ -1,5 +1,7 @@
 """Fitting the reranker's two small networks, each on half of the held-out documents."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from kg.index import Reranker
@@ -10,16 +12,16 @@ from queries.trust import Profile
 _WIDTHS = (FEATURE_COUNT, 40, 20, 1)
 _NETWORKS = 2
 _BATCH = 512
-_PASSES = 6
+_PASSES = 4
 _FEWEST_STEPS = 300
-_RATE = 4e-3
+_RATE = 1e-2
 _DECAY = 0.02
 
 
 def untrained() -> Reranker:
     random = np.random.default_rng(0)
     parameters = []
-    for inputs, outputs in zip(_WIDTHS, _WIDTHS[1:], strict=False):
+    for inputs, outputs in pairwise(_WIDTHS):
         weights = random.standard_normal((_NETWORKS, inputs, outputs)) / np.sqrt(inputs)
         parameters += [weights.astype(np.float32), np.zeros((_NETWORKS, 1, outputs), np.float32)]
     parameters[-2] *= 0.3

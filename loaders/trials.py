@@ -11,10 +11,11 @@ from kg.schemes import Scheme
 from kg.sparse import keeping, rows_of
 from kg.weights import query_strengths
 from loaders.counting import Counted, Labelling
+from loaders.embedding import SoftmaxModel
 from loaders.knowledge import gather_knowledge
-from loaders.weighting import training_labels, weigh
+from loaders.weighting import training_labels, training_set, weigh
 from queries.engines import leading
-from queries.signals import CANDIDATES, find_neighbours, measure
+from queries.signals import CANDIDATES, compare, measure
 from queries.trust import Profile
 
 HELD_OUT_TARGET = 10_000
@@ -47,12 +48,14 @@ def folds(lots: np.ndarray) -> list[np.ndarray]:
 
 
 def try_fold(
-    corpus: Corpus, counted: Counted, labelling: Labelling, scheme: Scheme, held_out: np.ndarray
+    corpus: Corpus, counted: Counted, labelling: Labelling, scheme: Scheme, held_out: np.ndarray, model: SoftmaxModel
 ) -> list[Trials]:
-    """The trials with the current codes, and with all codes."""
+    """The trials with the current codes, and with all codes. `model` is untrained, and learns from the rest."""
     kept = np.setdiff1d(np.arange(len(labelling.rows)), held_out)
-    training = weigh(counted, scheme, kept)
-    edges, knowledge = training.edges, gather_knowledge(training, scheme, labelling.rows[kept])
+    training = training_set(counted, scheme, kept)
+    model.learn(training)
+    edges = weigh(counted, training, scheme)
+    knowledge = gather_knowledge(training, scheme, model, labelling.rows[kept], labelling.years[kept])
     del training
     documents = corpus.at(labelling.rows[held_out].tolist())
     truth = training_labels(scheme, counted.labels[held_out], edges.strengths(documents), knowledge.captions)
@@ -67,7 +70,8 @@ def try_fold(
     for start in range(0, len(views), _BATCH):
         places, batch = (list(column) for column in zip(*views[start : start + _BATCH], strict=True))
         strengths = edges.strengths(batch)
-        sums, neighbours = query_strengths(strengths) @ edges.weights, find_neighbours(knowledge, strengths)
+        sums = query_strengths(strengths, edges.top_weights) @ edges.weights
+        compared = compare(knowledge, strengths, [view.year for view in batch])
         true = truth[places]
         for trials, suggested in zip(found, code_sets, strict=True):
             candidates, scores = leading(sums, suggested, CANDIDATES)
@@ -82,7 +86,7 @@ def try_fold(
                     profiles=np.array([Profile.of(view) for view in batch], np.int8),
                     candidates=candidates,
                     graph_scores=scores,
-                    features=measure(edges, knowledge, strengths, candidates, scores, neighbours).features,
+                    features=measure(edges, knowledge, compared, candidates, scores).features,
                     right=right,
                     true_counts=np.diff(keeping(true, suggested[true.indices]).indptr),
                 )
@@ -96,7 +100,7 @@ def joined(parts: list[Trials]) -> Trials:
 
 def _views(document: Document, lot: int) -> Iterator[Document]:
     """The document whole and, for every other one, cut down to one of the forms in which users may give it."""
-    yield document
+    yield replace(document, year=None) if lot % 8 == 0 else document
     parts = [
         Document(title=document.title),
         Document(abstract=document.abstract),

@@ -54,6 +54,8 @@ def scheme_triples(names: Names, scheme: Scheme, edges: Edges, counts: Counts) -
     facts = [("rdf:type", names["skos:ConceptScheme"]), ("dcterms:title", text(scheme.title))]
     facts += [("dcterms:license", iri) for iri in _valid_iris([scheme.licence] if scheme.licence else [])]
     yield names.describe(iris.scheme, facts)
+    with_edges = np.bincount(edges.weights.indices, minlength=len(scheme.concepts)) + counts.class_documents > 0
+    barred = with_edges & ~edges.suggested
     for number, (code, concept) in enumerate(scheme.concepts.items()):
         facts = [("rdf:type", names["skos:Concept"]), ("skos:notation", text(code))]
         facts += [("skos:prefLabel", _in_language(label, language)) for language, label in concept.labels.items()]
@@ -70,8 +72,8 @@ def scheme_triples(names: Names, scheme: Scheme, edges: Edges, counts: Counts) -
             (not concept.current, "owl:deprecated", names.typed("true", "xsd:boolean")),
             (concept.residual, "rdf:type", names["mk:ResidualClass"]),
             (concept.document_type, "rdf:type", names["mk:DocumentTypeClass"]),
-            (edges.suggested[0, number], "mk:suggestedAmong", names["mk:CurrentCodes"]),
-            (edges.suggested[1, number], "mk:suggestedAmong", names["mk:AllCodes"]),
+            (barred[0, number], "mk:barredFrom", names["mk:CurrentCodes"]),
+            (barred[1, number], "mk:barredFrom", names["mk:AllCodes"]),
         ]
         yield names.describe(iris.concept(code), facts + [(name, value) for holds, name, value in optional if holds])
 

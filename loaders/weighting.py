@@ -28,17 +28,17 @@ class Training:
     """Only classes that can be assigned, with the inherited ones."""
     captions: csr_array
     """Strengths, classes by terms."""
-    edges: Edges
+    idf: np.ndarray
 
 
-def row_blocks(matrix: csr_array) -> Iterator[slice]:
+def row_blocks(matrix: csr_array, values: int = _VALUES_AT_ONCE) -> Iterator[slice]:
     """Runs of rows that are small enough to work on at once."""
-    cuts = np.searchsorted(matrix.indptr, np.arange(_VALUES_AT_ONCE, matrix.nnz, _VALUES_AT_ONCE))
+    cuts = np.searchsorted(matrix.indptr, np.arange(values, matrix.nnz, values))
     bounds = np.unique([0, *cuts, matrix.shape[0]]).tolist()
     return map(slice, bounds, bounds[1:])
 
 
-def weigh(counted: Counted, scheme: Scheme, documents: np.ndarray | None = None) -> Training:
+def training_set(counted: Counted, scheme: Scheme, documents: np.ndarray | None = None) -> Training:
     """`documents` are the rows to learn from, by default all. The others leave no trace, not even in the idf."""
     frequencies = counted.frequencies if documents is None else counted.frequencies[documents]
     stated = counted.labels if documents is None else counted.labels[documents]
@@ -52,22 +52,27 @@ def weigh(counted: Counted, scheme: Scheme, documents: np.ndarray | None = None)
     del frequencies
     captions = strengths(counted.captions, idf, hashes)
     labels = training_labels(scheme, stated, vectors, captions)
+    return Training(vectors, vectors.T.tocsr(), labels, captions, idf)
 
-    by_term, caption_terms, sizes = vectors.T.tocsr(), captions.T.tocsr(), labels.sum(axis=0)
+
+def weigh(counted: Counted, training: Training, scheme: Scheme) -> Edges:
+    by_term, labels = training.by_term, training.labels
+    caption_terms, sizes = training.captions.T.tocsr(), labels.sum(axis=0)
     blocks = [edge_weights(by_term[b], labels, caption_terms[b], counted.cited[b], sizes) for b in row_blocks(by_term)]
+    weights = vstack(blocks, format="csr").astype(np.float64)
     concepts = scheme.concepts.values()
     used = np.bincount(counted.labels.indices, minlength=len(concepts)) > 0
     current = np.array([concept.assignable and concept.current for concept in concepts])
     added = np.array([concept.new for concept in concepts])
     numbers = {code: number for number, code in enumerate(scheme.concepts)}
-    edges = Edges(
-        hashes=hashes,
-        idf=idf,
-        weights=vstack(blocks, format="csr").astype(np.float64),
+    return Edges(
+        hashes=counted.hashes,
+        idf=training.idf,
+        weights=weights,
+        top_weights=weights.max(axis=1).toarray().astype(np.float32),
         suggested=np.stack([current, (current & ~added) | (used & _assignable(scheme))]),
         ancestors=np.array([[numbers[scheme.at_level(code, level)] for code in numbers] for level in (1, 2)], np.int32),
     )
-    return Training(vectors, by_term, labels, captions, edges)
 
 
 def training_labels(scheme: Scheme, stated: csr_array, vectors: csr_array, captions: csr_array) -> csr_array:
@@ -75,8 +80,8 @@ def training_labels(scheme: Scheme, stated: csr_array, vectors: csr_array, capti
     return with_values(labels, np.ones(labels.nnz, np.float32))
 
 
-def published_counts(counted: Counted, training: Training) -> Counts:
-    labels, weights = counted.labels.astype(np.int32), training.edges.weights
+def published_counts(counted: Counted, training: Training, weights: csr_array) -> Counts:
+    labels = counted.labels.astype(np.int32)
     counted_in_full = np.isin(kinds_of(counted.hashes), COUNTED_KINDS)
     whole, strong = [], []
     for block in row_blocks(training.by_term):

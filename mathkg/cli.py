@@ -16,7 +16,7 @@ COMMANDS = (
 
 class _Commands(click.Group):
     def list_commands(self, context: click.Context) -> list[str]:
-        return [name for name in COMMANDS if os.path.exists(f"{os.path.dirname(__file__)}/commands/{name}.py")]
+        return list(COMMANDS)
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         return import_module(f"mathkg.commands.{name}").command if name in COMMANDS else None

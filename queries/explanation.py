@@ -12,7 +12,7 @@ from queries.answers import Evidence, SimilarDocument
 from queries.engines import UNIT
 from queries.mentions import Mentions
 from queries.ranking import Ranked
-from queries.signals import NO_EVIDENCE, SOURCES, measure
+from queries.signals import NO_EVIDENCE, SOURCES, compare, measure
 
 SIMILAR_SHOWN = 3
 _DIGITS = 9
@@ -23,7 +23,7 @@ class Explanation:
     """For one document. `parts` holds what each of its `terms` adds to each class in the graph."""
 
     def __init__(self, generation: Generation, document: Document, terms: np.ndarray, parts: csr_array) -> None:
-        self._generation, self._parts = generation, parts
+        self._generation, self._parts, self._year = generation, parts, document.year
         self._mentions = Mentions(generation, document, terms)
         self._shares = self._mentions.shares(terms)
         self._lines = self._describe_mentions()
@@ -75,17 +75,14 @@ class Explanation:
         remaining = (mentions.survivors().astype(np.float32) @ by_term).ravel()
         copies = np.zeros(len(mentions.found), np.int32)
         variants = strengths(keeping(with_values(whole[copies], remaining), remaining > 0), edges.idf, edges.hashes)
-        graph_scores = (query_strengths(variants) @ edges.weights).toarray()[:, ranked.candidates[0]] * UNIT
+        graph_scores = (query_strengths(variants, edges.top_weights) @ edges.weights).toarray()[
+            :, ranked.candidates[0]
+        ] * UNIT
         graph_scores = np.maximum(graph_scores, UNIT) * (ranked.graph_scores > 0)
-        assert ranked.neighbours is not None
-        measured = measure(
-            edges,
-            self._generation.knowledge,
-            variants,
-            ranked.candidates[copies],
-            graph_scores,
-            ranked.neighbours[copies],
-        )
+        assert ranked.measured is not None
+        knowledge, original = self._generation.knowledge, ranked.measured.compared
+        compared = compare(knowledge, variants, [self._year] * len(copies), original.neighbours[copies])
+        measured = measure(edges, knowledge, compared, ranked.candidates[copies], graph_scores)
         return ranked.scores[0, shown] - reranking.scores(self._generation.reranker, measured.features[:, shown])
 
     def _describe_mentions(self) -> list[Evidence]:
@@ -113,13 +110,16 @@ class _OtherEvidence:
     """Words for the evidence that is no single term."""
 
     def __init__(self, generation: Generation, ranked: Ranked, shown: np.ndarray) -> None:
-        assert ranked.measured is not None and ranked.neighbours is not None
+        assert ranked.measured is not None
         knowledge, candidates = generation.knowledge, ranked.candidates[0]
         self._generation, self._classes = generation, candidates[shown]
         support = knowledge.companions[candidates][:, self._classes].toarray() * ranked.measured.leads[0, :, None]
         self._companions = candidates[support.argmax(0)]
-        order = np.argsort(-ranked.measured.similarities[0], kind="stable")
-        neighbours, similarities = ranked.neighbours[0, order], ranked.measured.similarities[0, order].tolist()
+        order = np.argsort(-ranked.measured.compared.similarities[0], kind="stable")
+        neighbours, similarities = (
+            ranked.measured.compared.neighbours[0, order],
+            ranked.measured.compared.similarities[0, order].tolist(),
+        )
         labelled = knowledge.example_labels[neighbours][:, self._classes].toarray()
         nearest = [np.flatnonzero(column)[:SIMILAR_SHOWN].tolist() for column in labelled.T]
         places = sorted({place for column in nearest for place in column})

@@ -22,7 +22,7 @@ from queries.keywords import find_keywords
 from queries.mentions import strike
 from queries.options import Options
 from queries.ranking import Ranked, rank_as_paper, rank_by_graph, rerank
-from queries.signals import CANDIDATES
+from queries.signals import CANDIDATES, compare
 from queries.trust import CALIBRATED_RANKERS, Profile, Promises, level_confidences, list_lengths
 
 BATCH_SIZE = 128
@@ -88,7 +88,7 @@ class Predictor:
             starts = generation.counts.cooccurrences.indptr
             terms = keeping(strengths, starts[strengths.indices + 1] > starts[strengths.indices])
         else:
-            terms = query_strengths(strengths)
+            terms = query_strengths(strengths, generation.edges.top_weights)
         count = max(CANDIDATES, options.top)
         if options.explain:
             parts = engine.parts(terms)
@@ -97,7 +97,8 @@ class Predictor:
             sums = engine.sums(terms, options.all_codes, None if self._restricted else count)
         candidates, scores = self._candidates(sums, count)
         if ranker == "full":
-            ranked = rerank(generation, candidates, scores, strengths)
+            compared = compare(generation.knowledge, strengths, [document.year for document in documents])
+            ranked = rerank(generation, candidates, scores, compared)
         else:
             ranked = (
                 rank_by_graph(generation, candidates, scores)

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from kg.generation import Generation
 from queries import reranking
-from queries.signals import Measured, find_neighbours, measure
+from queries.signals import Compared, Measured, measure
 from queries.trust import graph_inputs
 
 SCORE_DIGITS = 9
@@ -22,7 +22,6 @@ class Ranked:
     graph_scores: np.ndarray
     scores: np.ndarray
     confidences: np.ndarray
-    neighbours: np.ndarray | None = None
     measured: Measured | None = None
 
 
@@ -37,9 +36,8 @@ def rank_as_paper(candidates: np.ndarray, scores: np.ndarray, terms: csr_array) 
     return Ranked(candidates, scores, np.round(scores, SCORE_DIGITS), confidences)
 
 
-def rerank(generation: Generation, candidates: np.ndarray, graph_scores: np.ndarray, strengths: csr_array) -> Ranked:
-    neighbours = find_neighbours(generation.knowledge, strengths)
-    measured = measure(generation.edges, generation.knowledge, strengths, candidates, graph_scores, neighbours)
+def rerank(generation: Generation, candidates: np.ndarray, graph_scores: np.ndarray, compared: Compared) -> Ranked:
+    measured = measure(generation.edges, generation.knowledge, compared, candidates, graph_scores)
     scores = np.round(reranking.scores(generation.reranker, measured.features), _FULL_SCORE_DIGITS)
     confidences = reranking.confidences(scores) * (graph_scores > 0)
-    return Ranked(candidates, graph_scores, scores, confidences, neighbours, measured)
+    return Ranked(candidates, graph_scores, scores, confidences, measured)

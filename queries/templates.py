@@ -11,7 +11,7 @@ from kg.iris import Iris
 FOLDER = Path(__file__).parent / "rq"
 
 _VALUES = re.compile(r"^( *)(VALUES \([^)]*\)) \{.*\}$", re.MULTILINE)
-_LIMIT = re.compile(r"^LIMIT \d+$", re.MULTILINE)
+_LIMIT = re.compile(r"LIMIT \d+$", re.MULTILINE)
 _RELATIVE_IRI = re.compile(r"<(?=term/)")
 _SUGGESTED = re.compile(r"mk:CurrentCodes(.*)")
 
@@ -39,7 +39,7 @@ def render(
         [f"EXISTS {{ ?class skos:broader* <{iris.concept(code)}> }}" for code in codes] for codes in (within, exclude)
     ]
     filters = [
-        f"\n  FILTER ({sign}({' || '.join(tests)}))" for sign, tests in zip(("", "!"), below, strict=True) if tests
+        f"\n      FILTER ({sign}({' || '.join(tests)}))" for sign, tests in zip(("", "!"), below, strict=True) if tests
     ]
     code_set = "mk:AllCodes" if all_codes else "mk:CurrentCodes"
     text = _SUGGESTED.sub(lambda found: code_set + found[1] + "".join(filters), text)

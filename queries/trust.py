@@ -65,7 +65,7 @@ def level_confidences(calibration: np.ndarray, branches: np.ndarray, confidences
 
 
 def precision_threshold(confidences: np.ndarray, right: np.ndarray, precision: float) -> float | None:
-    """The lowest confidence above which the held-out documents show `precision`, by Wilson's lower bound."""
+    """The lowest confidence above which the held-out documents show `precision`. The bound is Wilson's."""
     order = np.argsort(-confidences, kind="stable")
     taken = np.arange(1, len(order) + 1)
     share, z = np.cumsum(right[order]) / taken, NormalDist().inv_cdf(CERTAINTY)
