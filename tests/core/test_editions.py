@@ -1,0 +1,51 @@
+import pytest
+
+from mathkg import Graph
+
+PREVIOUS = "code\ttext\n57-XX\tManifolds\n57Mxx\tLow dimensions\n57M25\tKnots and links\n57M10\tCovering spaces\n"
+CURRENT = (
+    "code\ttext\n57-XX\tManifolds\n57Mxx\tLow dimensions\n57M10\tCovering spaces\n"
+    "57Kxx\tLow dimensions in particular\n57K10\tKnots and links in space\n57K45\tKnotted surfaces\n"
+)
+DOCUMENTS = [
+    {"id": "1", "keywords": ["trefoil", "crossing number"], "classes": ["57M25"]},
+    {"id": "2", "keywords": ["trefoil", "unknotting"], "classes": ["57M25"]},
+    {"id": "3", "keywords": ["deck transformation"], "classes": ["57M10"]},
+]
+
+
+@pytest.fixture
+def load(tmp_path):
+    def loaded(**files):
+        for name, text in (files := {"scheme": CURRENT, **files}).items():
+            (tmp_path / f"{name}.tsv").write_text(text)
+        graph = Graph(tmp_path / "g")
+        graph.load(DOCUMENTS, **{name: tmp_path / f"{name}.tsv" for name in files})
+        return graph
+
+    return loaded
+
+
+def codes(graph, **options):
+    return [found["code"] for found in graph.answer(keywords=["trefoil"], **options)["classes"]]
+
+
+def test_a_retired_code_is_suggested_only_with_all_codes(load):
+    graph = load()
+    assert (codes(graph), codes(graph, all_codes=True)) == ([], ["57M25"])
+
+
+def test_evidence_passes_to_an_inferred_successor_and_counts_do_not(load):
+    graph = load(previous_scheme=PREVIOUS)
+    first = graph.answer(keywords=["trefoil"])["classes"][0]
+    assert (first["code"], first["inherits"]) == ("57K10", [{"code": "57M25", "inferred": True}])
+    assert codes(graph, all_codes=True) == ["57M25"]
+    assert graph.term_classes("trefoil")["code"].tolist() == ["57M25"]
+    assert graph.query("ASK { class:57M25 mk:inferredSuccessor class:57K10 ; owl:deprecated true }")
+
+
+def test_a_conversion_file_wins_over_inference(load):
+    graph = load(previous_scheme=PREVIOUS, conversion="old\tnew\n57M25\t57K45\n")
+    first = graph.answer(keywords=["trefoil"])["classes"][0]
+    assert (first["code"], first["inherits"]) == ("57K45", [{"code": "57M25", "inferred": False}])
+    assert graph.query("ASK { class:57M25 dcterms:isReplacedBy class:57K45 }")
