@@ -49,6 +49,11 @@ def among_strongest(matrix: csr_array, count: int) -> np.ndarray:
     return keep
 
 
+def cells_at(matrix: csr_array, columns: np.ndarray) -> np.ndarray:
+    """These columns of a matrix with few rows, as a table."""
+    return matrix.toarray()[:, columns]
+
+
 def from_columns(columns: np.ndarray, values: np.ndarray, width: int) -> csr_array:
     """The matrix whose row `r` has `values[r]` at `columns[r]`."""
     indptr = np.arange(len(columns) + 1, dtype=np.int32) * np.int32(columns.shape[1])

@@ -1,4 +1,4 @@
-"""The TeX that titles, abstracts and keywords hold: where a formula starts and ends, and what it says in plain letters."""
+"""The TeX in titles, abstracts and keywords: where a formula starts and ends, and what it says in plain letters."""
 
 import re
 import unicodedata

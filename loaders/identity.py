@@ -10,7 +10,7 @@ _SAME_LIST = 0.5
 
 
 def same_work(old: Document, new: Document) -> bool:
-    """A DOI settles it. Otherwise the titles or abstracts must be alike or, where neither can be compared, the lists."""
+    """A DOI settles it. Otherwise the titles or abstracts must be alike or, for want of those, the lists."""
     if old.doi and new.doi:
         return old.doi == new.doi
     texts = [pair for pair in ((old.title, new.title), (old.abstract, new.abstract)) if all(pair)]

@@ -34,7 +34,7 @@ def inherited_labels(scheme: Scheme, labels: csr_array, strengths: csr_array, ca
             documents.append(rows)
             classes.append(picks[np.arange(len(picks)), matches.argmax(1)])
 
-    # A class that the edition added, and that documents hardly use yet, takes those of its branch that match its caption.
+    # A new class that documents hardly use yet takes those of its branch that match its caption.
     sizes = np.bincount(labels.indices, minlength=len(concepts))
     added = np.flatnonzero(
         [c.new and c.assignable and not c.residual and not c.document_type for c in concepts] & (sizes < 5)

@@ -17,7 +17,8 @@ from loaders.summary import Summary
 
 ON_CONFLICT = ("stop", "replace", "keep-both")
 
-_STORE = f"INSERT OR REPLACE INTO documents (digest, source, public_abstract, title_digest, {COLUMNS}) VALUES ({', '.join('?' * 13)})"
+_STORED = f"digest, source, public_abstract, title_digest, {COLUMNS}"
+_STORE = f"INSERT OR REPLACE INTO documents ({_STORED}) VALUES (?{', ?' * _STORED.count(',')})"
 
 
 class Intake:

@@ -14,7 +14,7 @@ from kg.links import QID
 from kg.progress import Progress, silent
 from loaders.inputs import Inputs, changing
 from loaders.intake import ON_CONFLICT
-from loaders.links import merge_links
+from loaders.links import apply_link_decisions, merge_links
 from loaders.readers import ReadOptions, read_links
 from loaders.schemes import read_conversion, read_scheme
 from loaders.sources import Source, read_source, source_name
@@ -47,6 +47,8 @@ def load(folder: GraphFolder, sources: Sequence[Source], options: LoadOptions, p
         options.cite.upper() if QID.fullmatch(options.cite.upper()) else _address("--cite", options.cite)
     )
     with changing(folder, progress, create=bool(sources)) as inputs:
+        if apply_link_decisions(inputs.layout.links, folder):
+            inputs.must_build = True
         _apply_settings(inputs, options)
         names = [source_name(source) for source in sources]
         inputs.manifest = inputs.manifest.after("load", [Path(name).name for name in names], cite)

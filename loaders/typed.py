@@ -52,7 +52,7 @@ def typed_options(scheme: Scheme, **options: Any) -> Options:
     within, exclude = _codes(scheme, given.within, "branch"), _codes(scheme, given.exclude, "branch")
     if unknown := [code for code in within + exclude if code not in scheme.concepts]:
         raise InputError(f"the graph has no branch {unknown[0]}")
-    return replace(given, within=within, exclude=exclude) if within or exclude else given
+    return replace(given, within=within, exclude=exclude)
 
 
 def _codes(scheme: Scheme, entries: Iterable[str], role: str) -> tuple[str, ...]:

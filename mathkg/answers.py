@@ -79,7 +79,7 @@ def print_answer(answer: Answer, *, explain: bool) -> None:
                 evidence,
             )
         )
-    title = " ".join(filter(None, (answer["id"], "decision" in answer and f"[{answer['decision']}]")))
+    title = f"{answer['id']} [{answer['decision']}]".lstrip() if "decision" in answer else answer["id"]
     if not rows:
         print(printable(f"{title}: no suggestion" if title else "No suggestion."))
         return

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,6 +12,7 @@ from pyoxigraph import QueryBoolean, QueryTriples
 from kg.errors import InputError, NotFoundError
 from kg.folder import GraphFolder
 from kg.generation import Generation
+from kg.links import Link
 from kg.parallel import batches
 from kg.progress import Progress, silent
 from loaders.readers import Deleted, ReadOptions
@@ -28,6 +30,8 @@ from queries.statistics import statistics
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from queries.evaluation.result import Evaluation
 
 _DOCUMENT_FIELDS = ("id", "title", "abstract", "keywords", "references")
 
@@ -58,13 +62,11 @@ class Graph:
         from loaders.load import LoadOptions, load
 
         reading = _reading(options)
-        files = {
-            name: Path(options[name])
-            for name in ("scheme", "previous_scheme", "conversion", "links")
-            if options.get(name)
-        }
+        for name in ("scheme", "previous_scheme", "conversion", "links"):
+            if options.get(name):
+                options[name] = Path(options[name]).expanduser()
         self.close()
-        return load(self.folder, sources, LoadOptions(reading=reading, **options | files), progress)
+        return load(self.folder, sources, LoadOptions(reading=reading, **options), progress)
 
     def remove(self, ids: str | Iterable[str], *, progress: Progress = silent) -> Summary:
         from loaders.load import remove
@@ -73,7 +75,7 @@ class Graph:
         return remove(self.folder, [ids] if isinstance(ids, str) else map(str, ids), progress)
 
     def predict(self, source: Source | None = None, **options: Any) -> "DataFrame":
-        """A row for each suggestion: for the documents of `source`, or for `title`, `abstract`, `keywords` and `references`."""
+        """A row for each suggestion, for `source` or for one `title`, `abstract`, `keywords` and `references`."""
         answers = self.answer_all(source, **options) if source is not None else [self.answer(**options)]
         names = columns(Options(explain=options.get("explain", False), precision=options.get("precision")))
         return _frame(as_rows(answers), names).astype({"rank": "Int64"})
@@ -81,9 +83,9 @@ class Graph:
     def answer(self, **options: Any) -> Answer:
         """One document's prediction as the dict that `predict --format jsonl` prints."""
         generation = self._generation()
-        fields = {name: options.pop(name) for name in _DOCUMENT_FIELDS if name in options}
+        given = {name: options.pop(name) for name in _DOCUMENT_FIELDS if name in options}
         document = typed_document(
-            generation.scheme, **{name: value for name, value in fields.items() if value is not None}
+            generation.scheme, **{name: value for name, value in given.items() if value is not None}
         )
         return Predictor(generation, typed_options(generation.scheme, **options)).one(document)
 
@@ -96,6 +98,29 @@ class Graph:
         predictor = Predictor(generation, typed_options(generation.scheme, **options))
         wanted = (record for record in records if not isinstance(record, Deleted))
         return chain.from_iterable(answer_records(predictor, batch) for batch in batches(wanted, BATCH_SIZE))
+
+    def evaluate(self, source: Source, **options: Any) -> "Evaluation":
+        """Score the suggestions against the classes that the documents of `source` have."""
+        from mathkg.evaluation import evaluate
+
+        reading = _reading(options)
+        return evaluate(self._generation(), source, reading=reading, **options)
+
+    def link(self, source: str | os.PathLike[str] | None = None, **options: Any) -> "DataFrame":
+        """Link the graph's terms to Wikidata and return all its links; or, with `keywords`, link just those."""
+        from mathkg.wikidata import link
+
+        self.close()
+        return _frame(link(self.folder, source, **options).links, [field.name for field in fields(Link)])
+
+    def seed(
+        self, out: str | os.PathLike[str], source: str | os.PathLike[str] | None = None, **options: Any
+    ) -> "DataFrame":
+        """Write QuickStatements batches into the folder `out`, and return every proposal with its status."""
+        from mathkg.wikidata import seed
+        from wikidata_seed.proposals import Proposal
+
+        return _frame(seed(self.folder, out, source, **options).proposals, [field.name for field in fields(Proposal)])
 
     def stats(self) -> dict[str, Any]:
         return statistics(self._generation())

@@ -17,7 +17,8 @@ def print_summary(graph: str, summary: Summary) -> None:
     if summary.read or summary.added:
         replaced, skipped = _by_reason("replaced", summary.replaced), _by_reason("skipped", summary.skipped)
         lines.append(
-            f"Read {summary.read:,} documents: {summary.added:,} added, {summary.unchanged:,} unchanged, {replaced}, {skipped}."
+            f"Read {summary.read:,} documents: {summary.added:,} added, {summary.unchanged:,} unchanged, "
+            f"{replaced}, {skipped}."
         )
     if summary.removed:
         lines.append(f"Removed {summary.removed:,}.")

@@ -5,18 +5,25 @@ from scipy.sparse import csr_array
 
 from kg.documents import Document
 from kg.generation import Generation
-from kg.sparse import keeping, with_values
+from kg.sparse import cells_at, keeping, with_values
 from kg.weights import frequencies, query_strengths, strengths
 from queries import reranking
 from queries.answers import Evidence, SimilarDocument
 from queries.engines import UNIT
 from queries.mentions import Mentions
 from queries.ranking import Ranked
-from queries.signals import NO_EVIDENCE, SOURCES, compare, measure
+from queries.signals import NO_EVIDENCE, SOURCES, Measured, compare, measure
 
 SIMILAR_SHOWN = 3
 _DIGITS = 9
 _NEGLIGIBLE = 5e-5
+_WORDING = {
+    # kind: (where it raises the score, where it lowers it)
+    "caption": ("matches the caption", "matches the caption too loosely"),
+    "similar": ("similar to {}", "only loosely similar to {}"),
+    "companion": ("usually accompanies {}", "discounted as a mere companion of {}"),
+    "branch": ("other classes of {} fit too", "has rivals in {}"),
+}
 
 
 class Explanation:
@@ -28,62 +35,63 @@ class Explanation:
         self._shares = self._mentions.shares(terms)
         self._lines = self._describe_mentions()
 
-    def of_sums(self, classes: np.ndarray) -> list[list[Evidence]]:
-        """The `graph` and `paper` rankers: each mention with the products of the terms that it holds."""
-        return [_ordered(self._term_lines(column)) for column in self._sums(classes).T]
+    def of(self, ranked: Ranked, shown: np.ndarray) -> list[list[Evidence]]:
+        """The evidence for the candidates at the places `shown`, greatest first."""
+        sums = self._shares @ cells_at(self._parts, ranked.candidates[0, shown]) * UNIT
+        if ranked.measured is None:
+            return [_ordered(self._term_lines(column)) for column in sums.T]
+        return self._of_reranking(ranked, ranked.measured, shown, sums)
 
-    def of_reranking(self, ranked: Ranked, shown: np.ndarray) -> list[list[Evidence]]:
-        """The `full` ranker, for the candidates at the places `shown`.
+    def _of_reranking(
+        self, ranked: Ranked, measured: Measured, shown: np.ndarray, sums: np.ndarray
+    ) -> list[list[Evidence]]:
+        """The model's arithmetic gives each kind of evidence its part.
 
-        The model's arithmetic gives each kind of evidence its part. The terms' part is shared among the mentions
-        in proportion to what the score loses when each is struck out.
+        The terms' part is shared among the mentions in proportion to what the score loses when each is struck out.
         """
-        assert ranked.measured is not None
-        features = ranked.measured.features[0, shown]
+        features = measured.features[0, shown]
         baseline = features.copy()
         baseline[:, : len(SOURCES)] = NO_EVIDENCE
         added = reranking.attribute(self._generation.reranker, features, baseline)[:, : len(SOURCES)]
-        by_source = {source: added[:, source == SOURCES].sum(1) for source in dict.fromkeys(SOURCES.tolist())}
-        from_terms = by_source.pop("terms")
-        effects = np.maximum(self._losses(ranked, shown) * np.sign(from_terms), 0)
-        effects = np.where(effects.any(0), effects, self._sums(ranked.candidates[0, shown]))
+        from_terms = added @ (SOURCES == "terms")
+        effects = np.maximum(self._losses(ranked, measured, shown) * np.sign(from_terms), 0)
+        effects = np.where(effects.any(0), effects, sums)
         term_parts = effects / effects.sum(0) * from_terms
+        term_parts[np.abs(term_parts) < _NEGLIGIBLE] = 0
+        other_parts = {kind: np.round(added @ (kind == SOURCES), _DIGITS).tolist() for kind in _WORDING}
 
-        others = _OtherEvidence(self._generation, ranked, shown)
+        others = _OtherEvidence(self._generation, measured, ranked.candidates[0], shown)
         explained = []
         for at, score in enumerate(ranked.scores[0, shown].tolist()):
-            lines = self._term_lines(np.where(np.abs(term_parts[:, at]) < _NEGLIGIBLE, 0, term_parts[:, at]))
-            for source, parts in by_source.items():
-                if abs(parts[at]) >= _NEGLIGIBLE:
-                    lines.append(others.line(source, at, round(float(parts[at]), _DIGITS)))
+            lines = self._term_lines(term_parts[:, at])
+            lines += [
+                others.line(kind, at, parts[at]) for kind, parts in other_parts.items() if abs(parts[at]) >= _NEGLIGIBLE
+            ]
             rest = round(score - sum(line["contribution"] for line in lines), _DIGITS)
-            explained.append(
-                [*_ordered(lines), {"kind": "prior", "label": "before any evidence", "contribution": rest}]
-            )
+            prior: Evidence = {"kind": "prior", "label": "before any evidence", "contribution": rest}
+            explained.append([*_ordered(lines), prior])
         return explained
 
-    def _sums(self, classes: np.ndarray) -> np.ndarray:
-        return self._shares @ self._parts[:, classes].toarray() * UNIT
-
-    def _losses(self, ranked: Ranked, shown: np.ndarray) -> np.ndarray:
+    def _losses(self, ranked: Ranked, measured: Measured, shown: np.ndarray) -> np.ndarray:
         """Mentions by shown candidates: the fall in the score without the mention, candidates and neighbours kept."""
+        edges, knowledge = self._generation.edges, self._generation.knowledge
+        variants = self._without_each_mention()
+        copies = np.zeros(variants.shape[0], np.int32)
+        sums = cells_at(query_strengths(variants, edges.top_weights) @ edges.weights, ranked.candidates[0])
+        graph_scores = np.maximum(sums, 1) * UNIT * (ranked.graph_scores > 0)
+        compared = compare(knowledge, variants, [self._year] * len(copies), measured.compared.neighbours[copies])
+        features = measure(edges, knowledge, compared, ranked.candidates[copies], graph_scores).features
+        return ranked.scores[0, shown] - reranking.scores(self._generation.reranker, features[:, shown])
+
+    def _without_each_mention(self) -> csr_array:
         edges, mentions = self._generation.edges, self._mentions
         whole = frequencies(mentions.occurrences, mentions.terms, len(edges.hashes))
         known = np.flatnonzero(mentions.terms >= 0)
-        cells = known, np.searchsorted(whole.indices, mentions.terms[known])
-        by_term = csr_array((mentions.occurrences.weights[known], cells), (len(mentions.terms), whole.nnz))
-        remaining = (mentions.survivors().astype(np.float32) @ by_term).ravel()
-        copies = np.zeros(len(mentions.found), np.int32)
-        variants = strengths(keeping(with_values(whole[copies], remaining), remaining > 0), edges.idf, edges.hashes)
-        graph_scores = (query_strengths(variants, edges.top_weights) @ edges.weights).toarray()[
-            :, ranked.candidates[0]
-        ] * UNIT
-        graph_scores = np.maximum(graph_scores, UNIT) * (ranked.graph_scores > 0)
-        assert ranked.measured is not None
-        knowledge, original = self._generation.knowledge, ranked.measured.compared
-        compared = compare(knowledge, variants, [self._year] * len(copies), original.neighbours[copies])
-        measured = measure(edges, knowledge, compared, ranked.candidates[copies], graph_scores)
-        return ranked.scores[0, shown] - reranking.scores(self._generation.reranker, measured.features[:, shown])
+        cells = np.searchsorted(whole.indices, mentions.terms[known])
+        weights = mentions.survivors()[:, known] * mentions.occurrences.weights[known]
+        remaining = np.concatenate([np.bincount(cells, row) for row in weights]).astype(np.float32)
+        copies = with_values(whole[np.zeros(len(weights), np.int32)], remaining)
+        return strengths(keeping(copies, remaining > 0), edges.idf, edges.hashes)
 
     def _describe_mentions(self) -> list[Evidence]:
         generation, found = self._generation, self._mentions.found
@@ -109,18 +117,15 @@ class Explanation:
 class _OtherEvidence:
     """Words for the evidence that is no single term."""
 
-    def __init__(self, generation: Generation, ranked: Ranked, shown: np.ndarray) -> None:
-        assert ranked.measured is not None
-        knowledge, candidates = generation.knowledge, ranked.candidates[0]
-        self._generation, self._classes = generation, candidates[shown]
-        support = knowledge.companions[candidates][:, self._classes].toarray() * ranked.measured.leads[0, :, None]
-        self._companions = candidates[support.argmax(0)]
-        order = np.argsort(-ranked.measured.compared.similarities[0], kind="stable")
-        neighbours, similarities = (
-            ranked.measured.compared.neighbours[0, order],
-            ranked.measured.compared.similarities[0, order].tolist(),
-        )
-        labelled = knowledge.example_labels[neighbours][:, self._classes].toarray()
+    def __init__(self, generation: Generation, measured: Measured, candidates: np.ndarray, shown: np.ndarray) -> None:
+        knowledge, compared, classes = generation.knowledge, measured.compared, candidates[shown]
+        support = cells_at(knowledge.companions[candidates], classes) * measured.leads[0, :, None]
+        named = {"companion": candidates[support.argmax(0)], "branch": generation.edges.ancestors[0, classes]}
+        self._codes = {kind: [generation.codes[number] for number in numbers] for kind, numbers in named.items()}
+
+        order = np.argsort(-compared.similarities[0], kind="stable")
+        neighbours, similarities = compared.neighbours[0, order], compared.similarities[0, order].tolist()
+        labelled = cells_at(knowledge.example_labels[neighbours], classes)
         nearest = [np.flatnonzero(column)[:SIMILAR_SHOWN].tolist() for column in labelled.T]
         places = sorted({place for column in nearest for place in column})
         documents = generation.corpus.at(knowledge.example_rows[neighbours[places]].tolist())
@@ -130,20 +135,15 @@ class _OtherEvidence:
         }
         self._similar = [[similar[place] for place in column] for column in nearest]
 
-    def line(self, source: str, at: int, contribution: float) -> Evidence:
-        line: Evidence = {"kind": source, "label": "matches the caption", "contribution": contribution}
-        if source == "similar":
-            line["documents"] = self._similar[at]
-            names = (
-                f"“{found['title']}”" if found["title"] else f"document {found['id']}" for found in self._similar[at]
-            )
-            line["label"] = f"similar to {', '.join(names)}"
-        elif source == "companion":
-            line["code"] = self._generation.codes[self._companions[at]]
-            line["label"] = f"usually accompanies {line['code']}"
-        elif source == "branch":
-            line["code"] = self._generation.codes[self._generation.edges.ancestors[0, self._classes[at]]]
-            line["label"] = f"support for its branch {line['code']}"
+    def line(self, kind: str, at: int, contribution: float) -> Evidence:
+        line: Evidence = {"kind": kind, "label": "", "contribution": contribution}
+        named = ""
+        if kind == "similar":
+            line["documents"] = found = self._similar[at]
+            named = ", ".join(f"“{each['title']}”" if each["title"] else f"document {each['id']}" for each in found)
+        elif kind in self._codes:
+            line["code"] = named = self._codes[kind][at]
+        line["label"] = _WORDING[kind][contribution < 0].format(named)
         return line
 
 

@@ -26,6 +26,6 @@ def export(generation: Generation, path: Path) -> None:
     with replacing(path) as temporary, temporary.open("wb") as file:
         if path.suffix.lower() == ".gz":
             with gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
-                generation.store.dump(packed, **options)  # type: ignore[arg-type,call-overload]
+                generation.store.dump(packed, **options)  # type: ignore[arg-type]
         else:
             generation.store.dump(temporary, **options)  # type: ignore[arg-type]

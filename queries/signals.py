@@ -117,7 +117,7 @@ def measure(
     leaders = strongest(from_columns(candidates, leads, len(knowledge.class_biases)), _LEADERS)
     companion[:] = at_candidates(leaders @ knowledge.companions)
     for signal, ancestors in zip((top_class, parent), edges.ancestors, strict=True):
-        signal[:] = branch_sums(ancestors[candidates], leads)
+        signal[:] = np.maximum(branch_sums(ancestors[candidates], leads) - leads, 0)
 
     signals *= present
     features = np.empty((FEATURE_COUNT, *candidates.shape), np.float32)

@@ -49,7 +49,7 @@ def graph_inputs(scores: np.ndarray) -> np.ndarray:
 
 
 def branch_inputs(branches: np.ndarray, confidences: np.ndarray) -> np.ndarray:
-    """What a branch's confidence depends on: the log-odds that one of its candidates is right, were they independent."""
+    """What a branch's confidence depends on: the log-odds that one of its candidates is right, if independent."""
     all_wrong = np.minimum(branch_sums(branches, np.log1p(-np.minimum(confidences, 1 - 1e-6))), -1e-9)
     return np.stack([np.log(np.expm1(np.minimum(-all_wrong, 20))), np.ones_like(all_wrong)], -1)
 
