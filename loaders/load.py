@@ -16,6 +16,7 @@ from loaders.inputs import Inputs, changing
 from loaders.intake import ON_CONFLICT
 from loaders.links import apply_link_decisions, merge_links
 from loaders.readers import ReadOptions, read_links
+from loaders.reviewed import reviewed_documents
 from loaders.schemes import read_conversion, read_scheme
 from loaders.sources import Source, read_source, source_name
 from loaders.summary import Summary
@@ -52,11 +53,16 @@ def load(folder: GraphFolder, sources: Sequence[Source], options: LoadOptions, p
         _apply_settings(inputs, options)
         names = [source_name(source) for source in sources]
         inputs.manifest = inputs.manifest.after("load", [Path(name).name for name in names], cite)
-        for name, source in zip(names, sources, strict=True):
-            records = read_source(source, options.reading, inputs.scheme, progress)
-            inputs.intake.take(
-                name, records, cite=cite, publish_abstracts=options.publish_abstracts, on_conflict=options.on_conflict
-            )
+        with reviewed_documents(inputs, folder):
+            for name, source in zip(names, sources, strict=True):
+                records = read_source(source, options.reading, inputs.scheme, progress)
+                inputs.intake.take(
+                    name,
+                    records,
+                    cite=cite,
+                    publish_abstracts=options.publish_abstracts,
+                    on_conflict=options.on_conflict,
+                )
     return inputs.intake.summary
 
 

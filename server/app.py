@@ -5,7 +5,7 @@ from pathlib import Path
 from flask import Flask, Response, abort, request
 
 from kg.folder import GraphFolder
-from server import addresses, home, problems, reconcile
+from server import addresses, health, pages, problems, reconcile, review
 from server.api import annif, openapi, paper, routes
 from server.linked import routes as linked
 from server.settings import MEGABYTE, Settings
@@ -15,7 +15,11 @@ from server.state import LiveGraph
 CONTENT_SECURITY_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 """For every reply that sets none of its own."""
 
-BLUEPRINTS = tuple(part.blueprint for part in (home, protocol, linked, routes, paper, annif, openapi, reconcile))
+BLUEPRINTS = (
+    *(part.blueprint for part in (health, protocol, linked, routes, paper, annif, openapi, reconcile)),
+    *pages.BLUEPRINTS,
+    *review.BLUEPRINTS,
+)
 
 
 def create_app(folder: GraphFolder, settings: Settings, scratch: Path) -> Flask:
@@ -27,6 +31,7 @@ def create_app(folder: GraphFolder, settings: Settings, scratch: Path) -> Flask:
     app.extensions.update(graph=graph, settings=settings, scratch=scratch)
     addresses.install(app, graph, settings.trusted_proxies)
     problems.install(app)
+    pages.install(app)
     app.before_request(_refuse_cut_body)
     app.after_request(_add_safety_headers)
     for blueprint in BLUEPRINTS:

@@ -7,6 +7,7 @@ import shutil
 import socket
 import struct
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +53,13 @@ def default_workers() -> int:
     return min(cores, MOST_DEFAULT_WORKERS)
 
 
-def run(folder: GraphFolder, settings: Settings, listener: socket.socket, workers: int) -> None:
-    """Serve until a signal stops it, then exit. It forks, so this process must never have opened a store."""
+def run(
+    folder: GraphFolder, settings: Settings, listener: socket.socket, workers: int, on_start: Callable[[Path], None]
+) -> None:
+    """Serve until a signal stops it, then exit. It forks, so this process must never have opened a store.
+
+    `on_start` gets a private folder that ends with the server.
+    """
     logging.basicConfig(format="mathkg: %(message)s")
     logging.getLogger("gunicorn.error").addFilter(_without_requests)
     message.MAX_REQUEST_LINE = LONGEST_REQUEST_LINE  # Above its own ceiling, gunicorn offers only "no limit".
@@ -73,6 +79,7 @@ def run(folder: GraphFolder, settings: Settings, listener: socket.socket, worker
     }
     gc.freeze()  # The imported modules stay shared between the workers, and collections stay short.
     try:
+        on_start(scratch)
         _Gunicorn(options, folder, settings, scratch).run()
     except (SystemExit, HaltServer):
         if os.getpid() == master and (scratch / _FAILURE).exists():

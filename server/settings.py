@@ -1,6 +1,8 @@
-"""What an operator can set. Each field is an option of `mathkg serve`, and a limit's error names that option."""
+"""What an operator can set. Each limit is an option of `mathkg serve`, and its error names that option."""
 
-from dataclasses import dataclass
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
 
 MEGABYTE = 1 << 20
 
@@ -16,3 +18,7 @@ class Settings:
     batch_size: int = 256
     trusted_proxies: tuple[str, ...] = ("127.0.0.0/8", "::1")
     """The addresses and networks whose `X-Forwarded-*` headers are believed."""
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)
+    """The operator's, which opens the review pages."""
+    examples: Path | None = None
+    """Documents for "Try an example", as JSON Lines."""

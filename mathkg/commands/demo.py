@@ -1,31 +1,61 @@
 """`mathkg demo`: the product on the bundled sample."""
 
+import os
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
 import click
+
+PORTS = range(8000, 8020)
+SAMPLE = Path(__file__).parents[1] / "sample"
 
 
 @click.command("demo")
-def command() -> None:
-    """Load the bundled sample, and print an explained prediction."""
+@click.option("--serve/--no-serve", default=True, help="Whether to end by serving the sample. [default: serve]")
+def command(serve: bool) -> None:
+    """Load the bundled sample, print an explained prediction, and serve the editor's pages on it."""
     import tempfile
-    from pathlib import Path
 
+    from platformdirs import user_cache_path
+
+    if not serve:
+        with tempfile.TemporaryDirectory(prefix="mathkg-demo-") as scratch:
+            _load_and_predict(Path(scratch), None)
+        return
+    port = _free_port()
+    # One graph for each port: its IRIs name the port, and its reviews are there again at the next start.
+    graph = user_cache_path("mathkg") / f"demo-{port}"
+    _load_and_predict(graph, f"http://localhost:{port}/")
+    print(flush=True)
+    # The server forks, which a process that has opened a store must not do.
+    os.execv(sys.executable, [sys.executable, "-m", "mathkg", "serve", str(graph), "--port", str(port)])
+
+
+def _free_port() -> int:
+    for port in PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise click.ClickException(f"the ports {PORTS[0]} to {PORTS[-1]} are all taken; free one, or pass --no-serve")
+
+
+def _load_and_predict(graph: Path, base_iri: str | None) -> None:
     from kg.documents import Document
     from kg.folder import GraphFolder
-    from loaders.load import LoadOptions, load
+    from loaders.load import LoadOptions, load, rebuild
     from mathkg.answers import print_answer
     from mathkg.console import progress_display
     from queries.options import Options
     from queries.prediction import Predictor
 
-    sample = Path(__file__).parents[1] / "sample"
-    keywords = ("black hole", "path integral")
-    with tempfile.TemporaryDirectory(prefix="mathkg-demo-") as scratch:
-        folder = GraphFolder(scratch)
-        with progress_display() as progress:
-            summary = load(folder, [sample / "documents.jsonl"], LoadOptions(scheme=sample / "classes.tsv"), progress)
-        print(f"Loaded the sample: {summary.added} invented, model-labelled records.")
-        print(f"Classes for the keywords {' and '.join(f'“{keyword}”' for keyword in keywords)}:\n")
-        with folder.open() as generation:
-            print_answer(
-                Predictor(generation, Options(top=3, explain=True)).one(Document(keywords=keywords)), explain=True
-            )
+    folder, keywords = GraphFolder(graph), ("black hole", "path integral")
+    with progress_display() as progress:
+        options = LoadOptions(scheme=SAMPLE / "classes.tsv", base_iri=base_iri)
+        summary = load(folder, [SAMPLE / "documents.jsonl"], options, progress)
+        if not summary.changed:  # Another version of mathkg may have built it.
+            rebuild(folder, progress)
+    print(f"Loaded the sample: {summary.added + summary.unchanged} invented, model-labelled records.")
+    print(f"Classes for the keywords {' and '.join(f'“{keyword}”' for keyword in keywords)}:\n")
+    with folder.open() as generation:
+        print_answer(Predictor(generation, Options(top=3, explain=True)).one(Document(keywords=keywords)), explain=True)

@@ -1,12 +1,18 @@
 """`mathkg serve`: the graph over HTTP."""
 
+import os
+import sys
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
 from mathkg.commands.shared import Command, graph_argument
 from server.settings import Settings
+
+SHORTEST_TOKEN = 16
 
 
 def _limit(name: str, help: str, kind: click.ParamType | None = None) -> Callable[[Command], Command]:
@@ -34,14 +40,23 @@ def _limit(name: str, help: str, kind: click.ParamType | None = None) -> Callabl
     help="An address or network whose X-Forwarded headers are believed. Repeat for more. [default: loopback]",
 )
 def command(graph: str, host: str, port: int, workers: int | None, **limits: Any) -> None:
-    """Serve the graph: SPARQL, linked data and the REST APIs. New loads are picked up without a restart."""
+    """Serve the graph: the editor's pages, SPARQL, linked data and the REST APIs. New loads need no restart.
+
+    The review pages need the operator's token: MATHKG_TOKEN, else a new one at each start.
+    """
+    from kg.errors import InputError
     from kg.folder import GraphFolder
     from mathkg.console import note
     from server import production
     from server.addresses import base_notice, networks
     from server.sparql.sandbox import can_deny_sockets
 
-    folder, settings = GraphFolder(graph), Settings(**limits)
+    if token := os.environ.pop("MATHKG_TOKEN", "").strip():
+        if len(token) < SHORTEST_TOKEN or not (token.isascii() and token.isprintable()):
+            raise InputError(f"MATHKG_TOKEN needs at least {SHORTEST_TOKEN} characters, all of them ASCII")
+        limits["token"] = token
+    examples = Path(__file__).parents[1] / "sample" / "unclassified.jsonl"
+    folder, settings = GraphFolder(graph), Settings(examples=examples, **limits)
     networks(settings.trusted_proxies)
     with folder.open() as generation:
         base = generation.iris.base
@@ -52,4 +67,16 @@ def command(graph: str, host: str, port: int, workers: int | None, **limits: Any
         note(f"Unless a proxy stands in front: {notice}")
     if not can_deny_sockets():
         note("This system has no libseccomp: SERVICE is refused, but query processes keep the right to open sockets")
-    production.run(folder, settings, listener, workers or production.default_workers())
+    link = None if token else f"{address}review#token={settings.token}"
+    production.run(folder, settings, listener, workers or production.default_workers(), partial(_offer, link))
+
+
+def _offer(link: str | None, scratch: Path) -> None:
+    """What is no terminal is probably a log, where no token belongs. Only the operator can read `scratch`."""
+    from mathkg.console import note
+
+    if link and sys.stderr.isatty():
+        note(f"To review, open {link}")
+    elif link:
+        (file := scratch / "review-link.txt").write_text(link + "\n")
+        note(f"To review, open the link in {file}")

@@ -2,9 +2,15 @@
 
 from collections.abc import Sequence
 
+from kg.errors import NotFoundError
 from kg.generation import Generation
+from kg.iris import name_of
+from kg.terms import Kind
 from kg.vocabulary import Term
+from queries.distributions import find_term
 from server.api.shapes import ClassEntry, TermEntry
+
+_KINDS = {kind.label: kind for kind in Kind}
 
 
 def class_entry(generation: Generation, code: str, language: str | None) -> ClassEntry:
@@ -29,3 +35,15 @@ def term_entries(generation: Generation, terms: Sequence[Term]) -> list[TermEntr
         }
         for term in terms
     ]
+
+
+def named_term(generation: Generation, text: str) -> Term:
+    """By its IRI, or by any spelling."""
+    if text.startswith(generation.iris.term("")):
+        kind, _, key = text.removeprefix(generation.iris.term("")).partition("/")
+        term = generation.term(_KINDS[kind], name_of(key)) if kind in _KINDS else None
+    else:
+        term = find_term(generation, text)
+    if not term:
+        raise NotFoundError(f"the graph has no term {text!r}")
+    return term

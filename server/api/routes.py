@@ -5,18 +5,14 @@ from typing import Any
 from flask import Blueprint
 
 from kg.documents import Document
-from kg.errors import InputError, NotFoundError
-from kg.generation import Generation
-from kg.iris import name_of
-from kg.terms import Kind
-from kg.vocabulary import Term
+from kg.errors import InputError
 from loaders.typed import typed_document
 from queries import distributions
 from queries.answers import Answer
 from queries.distributions import ClassCount, TermCount
 from queries.search import search_classes
 from server.api import shapes
-from server.api.entries import class_entry, term_entries
+from server.api.entries import class_entry, named_term, term_entries
 from server.api.operations import operation
 from server.api.predicting import keywords_in, predict_many, predict_one
 from server.api.reading import check_batch
@@ -26,7 +22,6 @@ from server.language import caption_language
 from server.state import current_generation
 
 _EXAMPLE = {"title": "Entropy of a black hole", "keywords": ["black hole", "path integral"]}
-_KINDS = {kind.label: kind for kind in Kind}
 
 blueprint = allow_any_origin(Blueprint("api", __name__))
 
@@ -72,7 +67,7 @@ def keywords(body: shapes.KeywordsRequest) -> shapes.KeywordsReply:
 def term_classes(query: shapes.TermRequest) -> shapes.TermReply:
     """A term's classes, commonest first. `count` is the number of documents that have both."""
     generation = current_generation()
-    term = _term(generation, query.term)
+    term = named_term(generation, query.term)
     classes = _counted_classes(distributions.term_classes(generation, term, query.limit), caption_language())
     return {**term_entries(generation, [term])[0], "classes": classes}
 
@@ -117,17 +112,6 @@ def _options(fields: shapes.OptionFields) -> dict[str, Any]:
 
 def _given(fields: object, names: tuple[str, ...]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(fields, name)) is not None}
-
-
-def _term(generation: Generation, text: str) -> Term:
-    if text.startswith(generation.iris.term("")):
-        kind, _, key = text.removeprefix(generation.iris.term("")).partition("/")
-        term = generation.term(_KINDS[kind], name_of(key)) if kind in _KINDS else None
-    else:
-        term = distributions.find_term(generation, text)
-    if not term:
-        raise NotFoundError(f"the graph has no term {text!r}")
-    return term
 
 
 def _counted_classes(counts: list[ClassCount], language: str | None) -> list[shapes.CountedClass]:

@@ -20,7 +20,7 @@ Page = Callable[[Description, dict[str, str]], str]
 """Takes a description and the addresses of its `prev` and `next` pages, where they exist."""
 
 PAGES: dict[str, Page] = {}
-"""By `Description.kind`. Any other kind gets `statements_page`."""
+"""By `Description.kind`. Any other kind, and every later page, gets `statements_page`."""
 
 _NAMING = [NamedNode(VOCABULARIES[prefix] + name) for prefix, name in (("skos", "prefLabel"), ("dcterms", "title"))]
 
@@ -32,10 +32,15 @@ class Shown(NamedTuple):
 
 
 def render_page(description: Description, links: dict[str, str]) -> str:
-    return PAGES.get(description.kind, statements_page)(description, links)
+    page = PAGES.get(description.kind, statements_page) if description.page == 1 else statements_page
+    return page(description, links)
 
 
 def statements_page(description: Description, links: dict[str, str]) -> str:
+    return render_template("resource.html", **statements(description, links))
+
+
+def statements(description: Description, links: dict[str, str]) -> dict[str, Any]:
     """The statements themselves: the resource's own, those that point to it, and those about related nodes."""
     generation, language, resource = current_generation(), caption_language(), NamedNode(description.iri)
     show = cache(lambda node: _shown(generation, node, language))
@@ -48,16 +53,15 @@ def statements_page(description: Description, links: dict[str, str]) -> str:
             for predicate in by_subject.pop(subject):
                 pointing[predicate].append(show(subject))
     anchors = {subject: subject.value.removeprefix(f"{description.iri}#") for subject in by_subject}
-    return render_template(
-        "resource.html",
-        title=show(resource).text,
-        iri=description.iri,
-        own=own,
-        pointing=pointing,
-        related=[(show(subject), anchors[subject], facts) for subject, facts in by_subject.items()],
-        links=links,
-        notice=current_notice(),
-    )
+    return {
+        "title": show(resource).text,
+        "iri": description.iri,
+        "own": own,
+        "pointing": pointing,
+        "related": [(show(subject), anchors[subject], facts) for subject, facts in by_subject.items()],
+        "links": links,
+        "notice": current_notice(),
+    }
 
 
 def _shown(generation: Generation, node: Any, language: str | None) -> Shown:

@@ -84,7 +84,9 @@ class _Worker:
         self.fingerprint, self._settings = fingerprint(generation), settings
         (their_jobs, jobs), (results, their_results) = os.pipe(), os.pipe()
         self._jobs, self._results = Connection(jobs, readable=False), Connection(results, writable=False)
-        arguments = generation.layout.store, generation.iris.base, orjson.dumps(settings).decode()
+        # Never all the settings: any user of the machine can read a command line, and they hold the token.
+        limits = {name: getattr(settings, name) for name in ("query_seconds", "query_memory_mb", "result_mb")}
+        arguments = generation.layout.store, generation.iris.base, orjson.dumps(limits).decode()
         try:
             # Its own complaints are dropped, since they may quote a query.
             self._process = children.start(

@@ -87,7 +87,7 @@ def test_typed_addresses_lead_to_the_iri(server_url, published_url):
 def test_text_stays_text_in_html(published_url):
     shown = page(f"{published_url}/class/A")
     assert f"Knots {MARKUP}" in shown.text_content()
-    assert not shown.xpath("//script | //a[starts-with(@href, 'javascript')]")
+    assert not shown.xpath("//script[not(@src)] | //a[starts-with(@href, 'javascript')]")
     assert shown.xpath("//a[@href='https://scheme.example/A']")
 
 

@@ -1,15 +1,15 @@
-"""The front page and the health check."""
+"""The health check."""
 
 from typing import TypedDict
 
-from flask import Blueprint, render_template
+from flask import Blueprint
 
 from server.addresses import current_notice
 from server.api.operations import operation
 from server.cors import allow_any_origin
 from server.state import current_generation
 
-blueprint = allow_any_origin(Blueprint("home", __name__))
+blueprint = allow_any_origin(Blueprint("health", __name__))
 
 
 class Health(TypedDict):
@@ -18,12 +18,6 @@ class Health(TypedDict):
     documents: int
     base_iri: str
     notice: str | None
-
-
-@blueprint.get("/")
-def front_page() -> str:
-    generation = current_generation()
-    return render_template("home.html", title=generation.scheme.title, sizes=generation.manifest.sizes)
 
 
 @operation(blueprint, "GET", "/healthz")

@@ -1,0 +1,180 @@
+"""Queues of uploaded documents, and what editors decided of them. Both lie in the graph's `review` folder."""
+
+import os
+import re
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
+
+from kg.corpus import from_row, to_row
+from kg.documents import Document
+from kg.errors import GraphError, InputError, NotFoundError
+from kg.folder import GraphFolder
+from kg.journal import Entry, Journal, make_private_folder, review_path
+
+Action = Literal["accept", "reject", "primary", "confirm", "dismiss"]
+
+_NAME = re.compile(r"[0-9a-f]{12}")
+_UPLOAD = ".upload.jsonl"
+
+
+class Fault(NamedTuple):
+    """A row of an upload that was skipped, or used only in part."""
+
+    line: int | None
+    cause: str
+
+
+@dataclass
+class Decision:
+    """Where one document stands. Only a confirmed one is ever learnt from, and only with its accepted classes."""
+
+    status: Literal["open", "confirmed", "dismissed"] = "open"
+    accepted: list[str] = field(default_factory=list)
+    """The primary class first."""
+    rejected: list[str] = field(default_factory=list)
+    time: str = ""
+    confirmation: int = 0
+    """The line of the log that confirmed it last."""
+
+    def take(self, entry: Entry) -> None:
+        action, code, self.time = entry["action"], entry["code"], entry["time"]
+        others = [other for other in self.accepted if other != code]
+        self.rejected = [other for other in self.rejected if other != code]
+        if action == "accept" and code not in self.accepted:
+            self.accepted.append(code)
+        elif action == "primary":
+            self.accepted = [code, *others]
+        elif action == "reject":
+            self.accepted, self.rejected = others, [*self.rejected, code]
+        elif action == "confirm":
+            self.status, self.confirmation = "confirmed", entry["line"]
+        elif action == "dismiss":
+            self.status = "dismissed"
+        if self.status == "confirmed" and not self.accepted:
+            self.status = "open"
+
+
+class Upload(NamedTuple):
+    file: str
+    time: str
+    faults: list[Fault]
+    documents: dict[int, Document]
+    """By their place in the queue, least certain first."""
+
+
+class Queue:
+    """One upload and the log of its decisions, as they stood when first read."""
+
+    def __init__(self, folder: GraphFolder, name: str) -> None:
+        self.name, self._path = name, review_path(folder, name + _UPLOAD)
+        if not _NAME.fullmatch(name) or not self._path.exists():
+            raise NotFoundError("there is no such queue")
+        self._log = Journal.of(folder, f"{name}.decisions")
+
+    @classmethod
+    def create(cls, folder: GraphFolder, file: str, documents: Sequence[Document], faults: Sequence[Fault]) -> Self:
+        name = uuid.uuid4().hex[:12]
+        _write_upload(
+            review_path(folder, name + _UPLOAD), Upload(file, "", list(faults), dict(enumerate(documents, 1)))
+        )
+        return cls(folder, name)
+
+    @cached_property
+    def upload(self) -> Upload:
+        status = self._path.stat()
+        return _read_upload(self._path, status.st_mtime_ns, status.st_size)
+
+    @cached_property
+    def steps(self) -> list[Entry]:
+        """The decisions that nobody has undone, oldest first."""
+        entries = self._log.read()
+        undone = {entry["undoes"] for entry in entries if "undoes" in entry}
+        return [
+            entry | {"line": line}
+            for line, entry in enumerate(entries, 1)
+            if entry.get("place") in self.upload.documents and entry["entry"] not in undone
+        ]
+
+    @cached_property
+    def decisions(self) -> dict[int, Decision]:
+        """By place, for every document."""
+        decisions: dict[int, Decision] = defaultdict(Decision)
+        for entry in self.steps:
+            decisions[entry["place"]].take(entry)
+        return {place: decisions[place] for place in self.upload.documents}
+
+    def places(self, status: str) -> list[int]:
+        return [place for place, decision in self.decisions.items() if decision.status == status]
+
+    def document(self, place: int) -> Document:
+        """With the classes accepted so far."""
+        if place not in self.upload.documents:
+            raise NotFoundError(f"the queue has no document {place}")
+        accepted = self.decisions[place].accepted
+        return replace(self.upload.documents[place], classes=tuple(accepted), primary=next(iter(accepted), None))
+
+    def decide(self, place: int, action: Action, code: str = "") -> None:
+        """It is on disk when this returns."""
+        if not self.document(place).classes and action == "confirm":
+            raise InputError("accept at least one class before you confirm the document")
+        self._record({"place": place, "action": action, "code": code})
+
+    def undo(self) -> Entry:
+        """Take back the queue's latest decision, and return it."""
+        if not self.steps:
+            raise InputError("there is nothing to undo")
+        last = self.steps[-1]
+        self._record({"undoes": last["entry"]})
+        return last
+
+    def erase_unconfirmed(self) -> None:
+        kept = {place: self.upload.documents[place] for place in self.places("confirmed")}
+        upload = self.upload._replace(documents=kept, faults=[], file=self.upload.file if kept else "")
+        _write_upload(self._path, upload)
+
+    def _record(self, entry: Entry) -> None:
+        self._log.append(entry)
+        del self.steps
+        self.__dict__.pop("decisions", None)
+
+
+def queues(folder: GraphFolder) -> list[Queue]:
+    """Also those whose documents were all erased."""
+    try:
+        files = sorted(path.name for path in review_path(folder, "").iterdir())
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise GraphError(f"{review_path(folder, '')} cannot be read: {error.strerror}") from error
+    return [Queue(folder, file.removesuffix(_UPLOAD)) for file in files if file.endswith(_UPLOAD)]
+
+
+def _write_upload(path: Path, upload: Upload) -> None:
+    """Whole or not at all."""
+    head = {"file": upload.file, "uploaded": upload.time, "faults": list(map(list, upload.faults))}
+    rows: Iterable[Entry] = ({"place": place, "row": to_row(document)} for place, document in upload.documents.items())
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        make_private_folder(path.parent)
+        try:
+            Journal(partial).extend([head, *rows])
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)
+    except OSError as error:
+        raise GraphError(f"{path.parent} cannot be written: {error.strerror}") from error
+
+
+@lru_cache(16)
+def _read_upload(path: Path, *_version: int) -> Upload:
+    head, *rows = Journal(path).read()
+    documents = {row["place"]: from_row(row["row"]) for row in rows}
+    return Upload(head["file"], head["uploaded"] or head["time"], [Fault(*at) for at in head["faults"]], documents)

@@ -1,0 +1,147 @@
+"""Confirmed documents as a layer over those from files. Each load lifts the layer and lays it anew from the queues."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import orjson
+
+from kg.corpus import digest
+from kg.database import as_list
+from kg.documents import Document
+from kg.folder import GraphFolder
+from kg.reviews import Queue, queues
+from loaders.identity import same_work
+from loaders.inputs import Inputs
+from loaders.intake import Intake
+from loaders.summary import Summary
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS reviewed (
+    queue TEXT, place INTEGER, confirmation INTEGER,
+    id TEXT,                -- its id in the graph; NULL once it was removed, until someone confirms it again
+    PRIMARY KEY (queue, place)
+);
+CREATE INDEX IF NOT EXISTS reviewed_by_id ON reviewed (id);
+CREATE TABLE IF NOT EXISTS covered (id TEXT PRIMARY KEY, row BLOB);  -- what files gave under a reviewed id
+CREATE TRIGGER IF NOT EXISTS forget_removed AFTER DELETE ON documents BEGIN
+    DELETE FROM covered WHERE id = old.id;
+    UPDATE reviewed SET id = NULL WHERE id = old.id;
+END;
+"""
+_LIFTED = -1
+"""No document's digest, so that any file that gives the work overwrites the row."""
+_FILLED_IN = ("title", "abstract", "keywords", "references", "doi", "year")
+
+
+class _Confirmed(NamedTuple):
+    time: str
+    queue: str
+    confirmation: int
+    place: int
+    document: Document
+
+
+@contextmanager
+def reviewed_documents(inputs: Inputs, folder: GraphFolder) -> Iterator[None]:
+    """Files are read inside this block. An editor's classes stand over a file's until the decision is taken back."""
+    if not (found := queues(folder)):
+        yield
+        return
+    layer = _Layer(inputs.intake)
+    records = layer.records()
+    before = layer.lift([queue.name for queue in found])
+    yield
+    layer.lay(sorted(_confirmed(found), key=lambda confirmed: confirmed[:3]), before)
+    inputs.must_build |= layer.records() != records
+
+
+def _confirmed(found: list[Queue]) -> Iterator[_Confirmed]:
+    for queue in found:
+        for place in queue.places("confirmed"):
+            decision = queue.decisions[place]
+            yield _Confirmed(decision.time, queue.name, decision.confirmation, place, queue.document(place))
+
+
+class _Layer:
+    def __init__(self, intake: Intake) -> None:
+        self._intake, self._run = intake, intake.connection.execute
+        intake.connection.executescript(_SCHEMA)
+
+    def records(self) -> set[tuple[Any, ...]]:
+        return {*self._run("SELECT * FROM reviewed"), *self._run("SELECT * FROM covered")}
+
+    def lift(self, queue_names: list[str]) -> dict[str, Document | None]:
+        """Uncover what files gave, and return the layer by id. A document whose queue is gone stays for good."""
+        lost = "queue NOT IN (SELECT value FROM json_each(?))"
+        self._run(f"DELETE FROM covered WHERE id IN (SELECT id FROM reviewed WHERE {lost})", [as_list(queue_names)])
+        layer = {}
+        for identifier, row in self._run("SELECT id, row FROM covered").fetchall():
+            layer[identifier] = self._intake.get(identifier)
+            if row:
+                values = orjson.loads(row)
+                self._run(f"INSERT OR REPLACE INTO documents VALUES ({', '.join('?' * len(values))})", values)
+            else:  # It keeps its id, so that a file with another work under that id is a conflict.
+                self._run("UPDATE documents SET digest = ? WHERE id = ?", (_LIFTED, identifier))
+        return layer
+
+    def lay(self, confirmed: list[_Confirmed], before: dict[str, Document | None]) -> None:
+        """`confirmed` is oldest first, so the latest decision on a work wins."""
+        known = {(queue, place): rest for queue, place, *rest in self._run("SELECT * FROM reviewed")}
+        before = {identifier: before[identifier] for (identifier,) in self._run("SELECT id FROM covered")}
+        self._run("DELETE FROM reviewed WHERE id IS NOT NULL")
+        self._run("DELETE FROM covered")
+        for identifier in before:
+            self._run("DELETE FROM documents WHERE id = ? AND digest = ?", (identifier, _LIFTED))
+
+        layer: dict[str, Document] = {}
+        for _, queue, confirmation, place, document in confirmed:
+            joined, identifier = known.get((queue, place), (0, None))
+            if identifier is None and confirmation <= joined:
+                continue
+            identifier = self._free_id(document, identifier, layer, before)
+            layer[identifier] = replace(document, id=identifier)
+            self._run("INSERT OR REPLACE INTO reviewed VALUES (?, ?, ?, ?)", (queue, place, confirmation, identifier))
+        before |= {identifier: self._intake.get(identifier) for identifier in layer.keys() - before.keys()}
+        summary, self._intake.summary = self._intake.summary, Summary()
+        for document in layer.values():
+            self._cover(document)
+        self._intake.summary = summary
+        for identifier, old in before.items():
+            _count(summary, old, self._intake.get(identifier), identifier in layer)
+
+    def _free_id(
+        self, document: Document, own: str | None, layer: dict[str, Document], before: dict[str, Document | None]
+    ) -> str:
+        """The id that it had, else the upload's; with a mark added where another work has that."""
+        identifier = own or document.id
+        while True:
+            holder = layer.get(identifier) or self._intake.get(identifier)
+            holder = holder or (before.get(identifier) if identifier != own else None)
+            if not holder or same_work(holder, document):
+                return identifier
+            identifier += f"-{digest(orjson.dumps([document.title, document.abstract])) % (1 << 32):08x}"
+
+    def _cover(self, document: Document) -> None:
+        row = self._run("SELECT * FROM documents WHERE id = ?", [document.id]).fetchone()
+        self._run("INSERT INTO covered VALUES (?, ?)", (document.id, row and orjson.dumps(row)))
+        public = False
+        if old := self._intake.get(document.id):
+            document = replace(document, **{name: getattr(document, name) or getattr(old, name) for name in _FILLED_IN})
+            (public,) = self._run("SELECT public_abstract FROM documents WHERE id = ?", [document.id]).fetchone()
+            public = bool(public) and document.abstract == old.abstract
+        self._intake.put(document, publish_abstract=public, on_conflict="replace")
+
+
+def _count(summary: Summary, old: Document | None, new: Document | None, confirmed: bool) -> None:
+    if old == new:
+        return
+    if not new:
+        summary.removed += 1
+        return
+    summary.read += 1
+    if old:
+        summary.replaced["confirmed in review" if confirmed else "a review was taken back"] += 1
+    else:
+        summary.added += 1

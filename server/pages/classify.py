@@ -1,0 +1,97 @@
+"""The Classify page. Its script posts the form, and gets the answer as a piece of HTML."""
+
+import random
+from typing import Annotated, Any
+
+import orjson
+from flask import Blueprint, Response, jsonify, render_template
+from msgspec import Meta, Struct
+
+from kg.documents import Document
+from kg.generation import Generation
+from loaders.readers.cells import split_items
+from loaders.typed import typed_document
+from queries.answers import Answer
+from queries.options import MOST_LISTED
+from server.api.predicting import predict_one
+from server.api.reading import from_json
+from server.api.shapes import Name, Text
+from server.pages.marking import marked
+from server.state import current_generation, per_generation, settings
+
+SUGGESTIONS = 9
+"""One for each digit key."""
+
+_LEAST_EXAMPLE_DOCUMENTS = 3
+
+blueprint = Blueprint("classify", __name__)
+
+
+class Form(Struct, forbid_unknown_fields=True):
+    title: Text = ""
+    abstract: Text = ""
+    keywords: Text = ""
+    references: Text = ""
+    added: Annotated[list[Name], Meta(max_length=MOST_LISTED)] = []
+    without: Annotated[list[Name], Meta(max_length=MOST_LISTED)] = []
+
+
+@blueprint.get("/")
+def page() -> str:
+    generation = current_generation()
+    return render_template("classify.html", title="Classify", scheme=generation.scheme, sizes=generation.manifest.sizes)
+
+
+@blueprint.post("/classify/answer")
+def answer() -> str:
+    form = from_json(Form)
+    keywords = split_items(form.keywords)
+    document = typed_document(
+        current_generation().scheme,
+        title=form.title,
+        abstract=form.abstract,
+        keywords=[*keywords, *form.added],
+        references=[form.references] if form.references.strip() else [],
+    )
+    found = explained(document, without=form.without)
+    return render_template("classify_answer.html", form=form, keywords=keywords, **shown(document, found))
+
+
+@blueprint.get("/classify/example")
+def example() -> Response:
+    generation = current_generation()
+    record = random.choice(fitting) if (fitting := _bundled_examples(generation)) else _own_example(generation)
+    lists = {name: "; ".join(record.get(name, ())) for name in ("keywords", "references")}
+    return jsonify(title=record["title"], abstract=record.get("abstract", ""), **lists)
+
+
+def explained(document: Document, **options: Any) -> Answer:
+    return predict_one(document, explain=True, engine="matrix", top=SUGGESTIONS, **options)
+
+
+def shown(document: Document, found: Answer) -> dict[str, Any]:
+    """What the macros of `answer.html` take."""
+    pieces = {field: marked(getattr(document, field), field, found["classes"]) for field in ("title", "abstract")}
+    return {"document": document, "answer": found, "pieces": pieces}
+
+
+@per_generation
+def _bundled_examples(generation: Generation) -> list[dict[str, Any]]:
+    """Those whose subjects this graph knows."""
+    documents = dict(zip(generation.codes, generation.counts.class_documents.tolist(), strict=True))
+    file = settings().examples
+    return [
+        record | {"references": [code for code in record.get("references", ()) if code in documents]}
+        for record in map(orjson.loads, file.read_bytes().splitlines() if file else ())
+        if documents.get(record["classes"][0], 0) >= _LEAST_EXAMPLE_DOCUMENTS
+    ]
+
+
+def _own_example(generation: Generation) -> dict[str, Any]:
+    """What the graph publishes of one of its documents."""
+    ((last,),) = generation.corpus.rows("SELECT max(rowid) FROM documents")
+    query = """SELECT title, CASE WHEN public_abstract THEN abstract ELSE '' END, keywords, cited_classes FROM documents
+               WHERE rowid >= ? ORDER BY rowid LIMIT 1"""
+    ((title, abstract, keywords, references),) = generation.corpus.rows(query, random.randint(1, last))
+    cited = sorted(set(orjson.loads(references)))
+    return {"title": title, "abstract": abstract, "keywords": orjson.loads(keywords), "references": cited}

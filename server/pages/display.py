@@ -1,0 +1,65 @@
+"""What templates call to show classes, formulae and numbers."""
+
+import re
+from typing import Any
+
+from flask import g
+from markupsafe import Markup
+
+from kg.tex import FORMULA as FORMULA_PATTERN
+from kg.tex import with_unicode_letters
+from server.addresses import local_url
+from server.api.entries import class_entry
+from server.language import caption_language
+from server.state import current_generation
+
+FORMULA = re.compile(FORMULA_PATTERN)
+
+_ESCAPED_SIGN = re.compile(r"\\([{}&%#_])")
+
+
+def tex(text: str) -> Markup:
+    """`text` escaped, with its formulae marked for the browser to render."""
+    parts, end = [], 0
+    for formula in FORMULA.finditer(text):
+        parts += [_prose(text[end : formula.start()]), Markup('<span class="tex">{}</span>').format(formula[0])]
+        end = formula.end()
+    return Markup().join([*parts, _prose(text[end:])])
+
+
+def _prose(text: str) -> str:
+    return _ESCAPED_SIGN.sub(r"\1", with_unicode_letters(text))
+
+
+def concept(code: str) -> dict[str, Any]:
+    """A class with its page's address and its ancestors' codes. A decision may name one that the graph has lost."""
+    generation = current_generation()
+    if code not in generation.scheme.concepts:
+        return {"code": code, "label": "", "url": local_url(generation.iris.concept(code)), "above": []}
+    if "language" not in g:
+        g.language = caption_language()
+    entry = class_entry(generation, code, g.language)
+    return {**entry, "url": local_url(entry["iri"]), "above": generation.scheme.path(code)[:-1]}
+
+
+def document_url(identifier: str) -> str:
+    return local_url(current_generation().iris.document(identifier))
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% by rounding."""
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+GLOBALS = {"concept": concept, "document_url": document_url, "local_url": local_url}
+FILTERS = {
+    "tex": tex,
+    "percent": percent,
+    "counted": counted,
+    "number": "{:,}".format,
+    "sentence": lambda text: text[:1].upper() + text[1:].rstrip(".") + ".",
+}

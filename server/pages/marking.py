@@ -1,0 +1,47 @@
+"""A document's text, cut into the pieces that light up for each suggested class."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from queries.answers import Suggestion
+from server.pages.display import FORMULA
+
+_AGAINST, _SILENT = "-", "0"
+_FAINTEST = 0.04
+"""Of a class's strongest term. Below it nearly every word would light up."""
+
+
+class Piece(NamedTuple):
+    text: str
+    levels: str
+    """A character for each suggestion: 1 to 3 for the class, `-` against it, or 0. Empty for plain text."""
+
+
+def marked(text: str, field: str, suggestions: Sequence[Suggestion]) -> list[Piece]:
+    formulae = [found.span() for found in FORMULA.finditer(text)]
+    starts = [start for start, _ in formulae]
+
+    def around(position: int) -> tuple[int, int]:
+        """A formula lights up whole, since half of one cannot be rendered."""
+        at = bisect_right(starts, position) - 1
+        return formulae[at] if at >= 0 and position < formulae[at][1] else (position, position + 1)
+
+    marks = []
+    for column, suggestion in enumerate(suggestions):
+        lines = [line for line in suggestion.get("evidence", ()) if "spans" in line]
+        strongest = max((abs(line["contribution"]) for line in lines), default=0) or 1
+        for line in sorted(lines, key=lambda line: abs(line["contribution"])):
+            if abs(share := line["contribution"] / strongest) >= _FAINTEST:
+                level = _AGAINST if share < 0 else str(1 + (share > 0.2) + (share > 0.5))
+                spans = (span for span in line["spans"] if span["field"] == field)
+                marks += [(around(span["start"])[0], around(span["end"] - 1)[1], column, level) for span in spans]
+
+    cuts = sorted({0, len(text), *(position for mark in marks for position in mark[:2])})
+    number = {position: at for at, position in enumerate(cuts)}
+    levels: dict[int, list[str]] = {}
+    for start, end, column, level in marks:
+        for at in range(number[start], number[end]):
+            levels.setdefault(at, [_SILENT] * len(suggestions))[column] = level
+    return [Piece(text[start:end], "".join(levels.get(at, ()))) for at, (start, end) in enumerate(pairwise(cuts))]

@@ -1,0 +1,33 @@
+// YASGUI's editor and result views, with no way to name another endpoint.
+import { root } from "./requests.js";
+
+const { Yasqe, Yasr } = Yasgui;
+const examples = document.getElementById("examples");
+const linked = new URLSearchParams(location.hash.slice(1)).get("query");
+
+// The other completers ask outside services.
+Yasqe.defaults.autocompleters = ["variables"];
+const editor = new Yasqe(document.getElementById("editor"), {
+  requestConfig: { endpoint: `${location.origin}${root}/sparql`, method: "POST" },
+  persistenceId: null,
+  consumeShareLink: null,
+  createShareableLink: (shared) => `${location.origin}${location.pathname}#query=${encodeURIComponent(shared.getValue())}`,
+  // It would call a predeclared prefix an error.
+  syntaxErrorCheck: false,
+  extraKeys: { Tab: false, "Shift-Tab": false },
+});
+const results = new Yasr(document.getElementById("results"), {
+  persistenceId: null,
+  prefixes: () => editor.getPrefixesFromQuery(),
+});
+editor.getInputField().ariaLabel = "Query";
+editor.getScrollerElement().tabIndex = 0;
+editor.on("queryResponse", (_, response, duration) => results.setResponse(response, duration));
+
+function run(query) {
+  editor.setValue(query);
+  editor.query().catch(() => {}); // The result view shows the error.
+}
+
+examples.addEventListener("change", () => examples.value && run(examples.selectedOptions[0].dataset.query));
+run(linked ?? examples.options[1].dataset.query);

@@ -1,0 +1,10 @@
+// On every page: formulae, and the search box.
+import { renderFormulae } from "./formulae.js";
+import { picker } from "./picker.js";
+import { root } from "./requests.js";
+
+const search = document.getElementById("search");
+const pageOf = (entry) => `${root}/${entry.iri.split("/").slice(entry.code ? -2 : -3).join("/")}`;
+
+picker(search, { type: "all", pick: (entry) => location.assign(pageOf(entry)), typed: () => search.form.submit() });
+renderFormulae(document);
