@@ -18,64 +18,82 @@ def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
     return csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
-def keeping(matrix: csr_array, keep: np.ndarray) -> csr_array:
-    """The stored values for which `keep` is true."""
+def keeping(matrix: csr_array, keep: np.ndarray, values: np.ndarray | None = None) -> csr_array:
+    """The cells for which `keep` is true, with their own values or with `values`."""
     kept = np.flatnonzero(keep)
     indptr = np.searchsorted(kept, matrix.indptr).astype(matrix.indptr.dtype)
-    return csr_array((matrix.data[kept], matrix.indices[kept], indptr), matrix.shape)
+    return csr_array(((matrix.data if values is None else values)[kept], matrix.indices[kept], indptr), matrix.shape)
 
 
 def strongest(matrix: csr_array, count: int) -> csr_array:
-    return keeping(matrix, among_strongest(matrix, count))
+    return keeping(matrix, among_strongest(matrix.data, matrix.indptr, count))
 
 
-def among_strongest(matrix: csr_array, count: int) -> np.ndarray:
+def among_strongest(values: np.ndarray, indptr: np.ndarray, count: int) -> np.ndarray:
     """Which values, none negative, are among the `count` greatest of their row. Among equals, the first stored win."""
-    lengths = np.diff(matrix.indptr)
-    if not matrix.nnz or lengths.max() <= count:
-        return np.ones(matrix.nnz, bool)
+    lengths = indptr[1:] - indptr[:-1]
+    if not len(values) or lengths.max() <= count:
+        return np.ones(len(values), bool)
     # The bits of a positive float sort as the float does, and one plain sort is several times faster than lexsort.
     keys = (np.arange(len(lengths), dtype=np.uint64) << np.uint64(32)).repeat(lengths)
-    keys |= ~matrix.data.astype(np.float32, copy=False).view(np.uint32)
+    keys |= ~values.astype(np.float32, copy=False).view(np.uint32)
     ordered = np.sort(keys)
     room = np.minimum(lengths, count)
-    weakest = ordered[matrix.indptr[:-1] + room - 1]
+    weakest = ordered[indptr[:-1] + room - 1]
     limit = weakest.repeat(lengths)
     keep = keys < limit
     tied = np.flatnonzero(keys == limit)
     tied_rows = (keys[tied] >> np.uint64(32)).astype(np.int64)
-    places_left = room - (np.searchsorted(ordered, weakest) - matrix.indptr[:-1])
+    places_left = room - (np.searchsorted(ordered, weakest) - indptr[:-1])
     keep[tied[np.arange(len(tied)) - np.searchsorted(tied_rows, tied_rows) < places_left[tied_rows]]] = True
     return keep
 
 
-def cells_at(matrix: csr_array, columns: np.ndarray) -> np.ndarray:
-    """These columns of a matrix with few rows, as a table."""
-    return matrix.toarray()[:, columns]
+def positions_in(matrix: csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the values of these rows are stored, row after row, and how many each row has."""
+    starts = matrix.indptr.take(rows)
+    lengths = matrix.indptr.take(rows + 1) - starts
+    positions = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    positions += np.arange(len(positions))
+    return positions, lengths
 
 
-def from_columns(columns: np.ndarray, values: np.ndarray, width: int) -> csr_array:
-    """The matrix whose row `r` has `values[r]` at `columns[r]`."""
-    indptr = np.arange(len(columns) + 1, dtype=np.int32) * np.int32(columns.shape[1])
-    return csr_array((values.ravel(), columns.ravel().astype(np.int32, copy=False), indptr), (len(columns), width))
+def cells_at(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """A small table of the matrix's values at these rows and distinct columns."""
+    positions, lengths = positions_in(matrix, rows)
+    places = np.full(matrix.shape[1], len(columns), np.int32)
+    places[columns] = np.arange(len(columns))
+    table = np.zeros((len(rows), len(columns) + 1), matrix.dtype)
+    table[np.arange(len(rows)).repeat(lengths), places[matrix.indices[positions]]] = matrix.data[positions]
+    return table[:, :-1]
 
 
-def padded_columns(matrix: csr_array, width: int, padding: int) -> np.ndarray:
-    """The columns of each row, which has at most `width` values, as a table filled up with `padding`."""
-    table = np.full((matrix.shape[0], width), padding, np.int32)
-    table[np.arange(width) < np.diff(matrix.indptr)[:, None]] = matrix.indices
+def strongest_columns(matrix: csr_array, count: int, padding: int) -> np.ndarray:
+    """The columns of each row's `count` greatest values, as a table filled up with `padding`."""
+    table = np.full((matrix.shape[0], count), padding, np.int32)
+    kept = matrix.indices[among_strongest(matrix.data, matrix.indptr, count)]
+    table[np.arange(count) < np.diff(matrix.indptr)[:, None]] = kept
     return table
 
 
-def paired_products(queries: csr_array, rows: csr_array, picks: np.ndarray) -> np.ndarray:
-    """The dot product of each query with each of the rows that `picks` names for it."""
-    columns, places = np.unique(queries.indices, return_inverse=True)
-    width = len(columns) + 1
-    table = np.zeros(queries.shape[0] * width, np.float32)
-    table[rows_of(queries) * width + places + 1] = queries.data
-    place_of = np.zeros(queries.shape[1], np.int32)
-    place_of[columns] = np.arange(1, width)
-    picked = rows[picks.ravel()]
-    starts = np.arange(len(picks), dtype=np.int32) * np.int32(width)
-    cells = place_of.take(picked.indices) + starts.repeat(np.diff(picked.indptr[:: picks.shape[1]]))
-    return (csr_array((picked.data, cells, picked.indptr), (picks.size, len(table))) @ table).reshape(picks.shape)
+class Queries:
+    """Sparse rows, laid out for dot products with chosen rows of other matrices."""
+
+    def __init__(self, rows: csr_array) -> None:
+        columns = np.unique_counts(rows.indices).values  # By sorting, which is faster here than `unique`'s hashing.
+        self._width = len(columns) + 1
+        self._places = np.zeros(rows.shape[1], np.int32)
+        self._places[columns] = np.arange(1, self._width)
+        self._table = np.zeros(rows.shape[0] * self._width, np.float32)
+        self._table[rows_of(rows) * self._width + self._places[rows.indices]] = rows.data
+
+    def times(self, matrix: csr_array, picks: np.ndarray) -> np.ndarray:
+        """The dot product of each query with each of the matrix's rows that `picks` names for it."""
+        positions, lengths = positions_in(matrix, picks.ravel())
+        cells = self._places.take(matrix.indices.take(positions))
+        cells += (np.arange(len(picks), dtype=np.int32) * self._width).repeat(lengths.reshape(picks.shape).sum(1))
+        products = np.zeros(picks.size, np.float32)
+        if len(filled := np.flatnonzero(lengths)):
+            values = self._table.take(cells) * matrix.data.take(positions)
+            products[filled] = np.add.reduceat(values, (lengths.cumsum() - lengths)[filled])
+        return products.reshape(picks.shape)

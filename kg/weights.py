@@ -44,8 +44,10 @@ def locate(vocabulary: np.ndarray, hashes: np.ndarray) -> np.ndarray:
 def frequencies(occurrences: Occurrences, terms: np.ndarray, width: int) -> csr_array:
     """Documents by terms, where `terms` numbers each occurrence's term, or is -1 for an unknown one."""
     known = terms >= 0
-    cells = occurrences.documents[known], terms[known].astype(np.int32, copy=False)
-    return csr_array((occurrences.weights[known], cells), (occurrences.document_count, width))
+    cells, which = np.unique(occurrences.documents[known].astype(np.int64) << 32 | terms[known], return_inverse=True)
+    indptr = np.searchsorted(cells >> 32, np.arange(occurrences.document_count + 1)).astype(np.int32)
+    sums = np.bincount(which, occurrences.weights[known]).astype(np.float32)
+    return csr_array((sums, cells.astype(np.int32), indptr), (occurrences.document_count, width))
 
 
 def strengths(frequencies: csr_array, idf: np.ndarray, hashes: np.ndarray) -> csr_array:
@@ -54,15 +56,14 @@ def strengths(frequencies: csr_array, idf: np.ndarray, hashes: np.ndarray) -> cs
     values = np.log1p(frequencies.data) * idf[terms] * _KIND_STRENGTH[kinds_of(hashes[terms])]
     lengths = np.sqrt(row_sums(frequencies, values * values)).astype(np.float32)
     values /= np.maximum(lengths, 1e-9).repeat(np.diff(frequencies.indptr))
-    scaled = with_values(frequencies, values)
-    return scaled if values.all() else keeping(scaled, values > 0)
+    return with_values(frequencies, values) if values.all() else keeping(frequencies, values > 0, values)
 
 
 def query_strengths(strengths: csr_array, top_weights: np.ndarray) -> csr_array:
     """What the prediction query is given: the terms that can add most to a score, in whole units of the last digit."""
-    reach = with_values(strengths, strengths.data * top_weights[strengths.indices])
-    kept = keeping(strengths, among_strongest(reach, TERMS_PER_DOCUMENT))
-    return with_values(kept, np.maximum(np.rint(kept.data.astype(np.float64) * 10**STRENGTH_DIGITS), 1))
+    reach = strengths.data * top_weights[strengths.indices]
+    units = np.maximum(np.rint(strengths.data.astype(np.float64) * 10**STRENGTH_DIGITS), 1)
+    return keeping(strengths, among_strongest(reach, strengths.indptr, TERMS_PER_DOCUMENT), units)
 
 
 def edge_weights(
@@ -96,4 +97,4 @@ def count_limits(counts: csr_array) -> tuple[np.ndarray, np.ndarray]:
 def paper_weights(counts: csr_array) -> csr_array:
     """Each term's classes up to the cutoff, with their counts over the greatest (Scharpf et al. 2024, 3.2)."""
     greatest, least = (limit.repeat(np.diff(counts.indptr)) for limit in count_limits(counts))
-    return keeping(with_values(counts, counts.data / greatest), counts.data >= least)
+    return keeping(counts, counts.data >= least, counts.data / greatest)

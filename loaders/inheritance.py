@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg.schemes import Scheme
-from kg.sparse import keeping, paired_products, rows_of, strongest, with_values
+from kg.sparse import Queries, keeping, rows_of, strongest, with_values
 
 _HEAD_START = 0.05
 """What a successor's caption must match better than the one listed before it."""
@@ -30,7 +30,7 @@ def inherited_labels(scheme: Scheme, labels: csr_array, strengths: csr_array, ca
         owners = rows_of(retired)
         for start in range(0, retired.nnz, 256):
             rows, picks = owners[start : start + 256], table[retired.indices[start : start + 256]]
-            matches = paired_products(strengths[rows], captions, picks) - _HEAD_START * np.arange(width)
+            matches = Queries(strengths[rows]).times(captions, picks) - _HEAD_START * np.arange(width)
             documents.append(rows)
             classes.append(picks[np.arange(len(picks)), matches.argmax(1)])
 

@@ -53,7 +53,7 @@ def fit_networks(features: np.ndarray, right: np.ndarray, halves: np.ndarray) ->
         second_error = last_error * model.last_weights.mT * (second > 0)
         first_error = second_error @ model.second_weights.mT * (first > 0)
         errors = first_error, second_error, last_error
-        signals = batch, np.maximum(first, 0), np.maximum(second, 0)
+        signals = batch, first, second
         gradients = [signal.mT @ error for signal, error in zip(signals, errors, strict=True)]
         gradients += [np.ones((1, _BATCH), np.float32) @ error for error in errors]
         rate = _RATE * (1 - step / steps)

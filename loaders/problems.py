@@ -1,6 +1,7 @@
 """The record of what a load skipped or could use only in part."""
 
 import csv
+import filecmp
 import shutil
 from pathlib import Path
 
@@ -32,8 +33,12 @@ class Problems:
 
     def keep(self, folder: Path) -> None:
         self.close()
-        if self._summary.problem_count:
-            numbers = [int(path.stem) for path in (folder / "rejected").glob("*.csv") if path.stem.isdecimal()]
-            self._summary.problem_file = folder / "rejected" / f"{max(numbers, default=0) + 1}.csv"
-            self._summary.problem_file.parent.mkdir(exist_ok=True)
-            shutil.move(self._path, self._summary.problem_file)
+        if not self._summary.problem_count:
+            return
+        earlier = [path for path in (folder / "rejected").glob("*.csv") if path.stem.isdecimal()]
+        kept = next((path for path in earlier if filecmp.cmp(path, self._path, shallow=False)), None)
+        if not kept:
+            kept = folder / "rejected" / f"{max((int(path.stem) for path in earlier), default=0) + 1}.csv"
+            kept.parent.mkdir(exist_ok=True)
+            shutil.move(self._path, kept)
+        self._summary.problem_file = kept

@@ -42,7 +42,7 @@ class Trials:
 def folds(lots: np.ndarray) -> list[np.ndarray]:
     """The groups to hold out, one after the other. Each is small, so that a trial graph is nearly the real one."""
     size = min(HELD_OUT_TARGET, len(lots) // _FOLD_SHARE)
-    count = _FOLD_SHARE if len(lots) < _SMALL_CORPUS else min(3, round(HELD_OUT_TARGET / size))
+    count = _FOLD_SHARE if len(lots) < _SMALL_CORPUS else min(2, round(HELD_OUT_TARGET / size))
     order = np.argsort(lots, kind="stable")
     return [np.sort(order[fold * size : (fold + 1) * size]) for fold in range(count if size else 0)]
 
@@ -59,11 +59,8 @@ def try_fold(
     del training
     documents = corpus.at(labelling.rows[held_out].tolist())
     truth = training_labels(scheme, counted.labels[held_out], edges.strengths(documents), knowledge.captions)
-    views = [
-        (place, view)
-        for place, document in enumerate(documents)
-        for view in _views(document, int(labelling.lots[held_out[place]]))
-    ]
+    lots, scarce = labelling.lots[held_out].tolist(), len(labelling.rows) < _SMALL_CORPUS
+    views = [(at, view) for at, document in enumerate(documents) for view in _views(document, lots[at], scarce)]
 
     code_sets = edges.suggested[: 1 if np.array_equal(*edges.suggested) else 2]
     found: list[list[Trials]] = [[] for _ in code_sets]
@@ -98,8 +95,8 @@ def joined(parts: list[Trials]) -> Trials:
     return Trials(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Trials)))
 
 
-def _views(document: Document, lot: int) -> Iterator[Document]:
-    """The document whole and, for every other one, cut down to one of the forms in which users may give it."""
+def _views(document: Document, lot: int, scarce: bool) -> Iterator[Document]:
+    """The document whole, and cut down as users may give it: in every way if documents are scarce, else in one."""
     yield replace(document, year=None) if lot % 8 == 0 else document
     parts = [
         Document(title=document.title),
@@ -110,5 +107,8 @@ def _views(document: Document, lot: int) -> Iterator[Document]:
         Document(references=document.references[: 1 + lot // 64 % 3]),
     ]
     whole = replace(document, id="", classes=(), primary=None, doi=None, year=None)
-    if lot % 2 and (partial := [part for part in parts if part.has_evidence and part != whole]):
+    partial = list(dict.fromkeys(part for part in parts if part.has_evidence and part != whole))
+    if scarce:
+        yield from partial
+    elif lot % 2 and partial:
         yield partial[lot // 1024 % len(partial)]

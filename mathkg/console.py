@@ -1,15 +1,20 @@
 """What commands show: progress and notes on standard error, tables on standard output."""
 
 import re
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 
 from kg.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 15
 _WIDTH_WHEN_PIPED = 160
+_NARROWEST = 12
+_GAP = "   "
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -51,22 +56,28 @@ def progress_display() -> Iterator[Progress]:
 def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], *, right: Collection[str] = (), title: str = ""
 ) -> None:
-    """`right` names the columns that hold numbers."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
+    """`right` names the columns that hold numbers. Rich's tables would take minutes over a long query result."""
+    cells = [list(headers), *(["" if cell is None else printable(cell) for cell in row] for row in rows)]
+    widths = [
+        max(len(line) for cell in column for line in cell.split("\n")) or 1 for column in zip(*cells, strict=True)
+    ]
+    room = (shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_WHEN_PIPED) - len(_GAP) * len(widths)
+    while sum(widths) > room and max(widths) > _NARROWEST:
+        widths[widths.index(max(widths))] = max(widths) - max(1, (max(widths) - room) // 2)
+    aligners = [str.rjust if header in right else str.ljust for header in headers]
+    lines = [printable(title)] if title else []
+    for row in [cells[0], ["─" * width for width in widths], *cells[1:]]:
+        for parts in zip_longest(*map(_wrapped, row, widths), fillvalue=""):
+            aligned = (align(part, width) for align, part, width in zip(aligners, parts, widths, strict=True))
+            lines.append(_GAP.join(aligned).rstrip())
+    print("\n".join(lines))
 
-    columns = (
-        Column(Text(header), justify="right" if header in right else "left", overflow="fold") for header in headers
-    )
-    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for row in rows:
-        table.add_row(*(Text("" if cell is None else printable(cell)) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else _WIDTH_WHEN_PIPED)
-    if title:
-        console.print(Text(printable(title), style="bold"))
-    console.print(table)
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    lines = cell.split("\n")
+    if len(cell) <= width:
+        return lines
+    return [part for line in lines for part in textwrap.wrap(line, width, subsequent_indent="  " * (width > 2))]
 
 
 class _ProgressLines:

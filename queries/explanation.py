@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 
 from kg.documents import Document
 from kg.generation import Generation
-from kg.sparse import cells_at, keeping, with_values
-from kg.weights import frequencies, query_strengths, strengths
+from kg.sparse import cells_at, keeping
+from kg.weights import STRENGTH_DIGITS, frequencies, strengths
 from queries import reranking
 from queries.answers import Evidence, SimilarDocument
 from queries.engines import UNIT
@@ -29,18 +29,21 @@ _WORDING = {
 class Explanation:
     """For one document. `parts` holds what each of its `terms` adds to each class in the graph."""
 
-    def __init__(self, generation: Generation, document: Document, terms: np.ndarray, parts: csr_array) -> None:
-        self._generation, self._parts, self._year = generation, parts, document.year
-        self._mentions = Mentions(generation, document, terms)
-        self._shares = self._mentions.shares(terms)
+    def __init__(self, generation: Generation, document: Document, terms: csr_array, parts: csr_array) -> None:
+        self._generation, self._terms, self._parts, self._year = generation, terms, parts, document.year
+        self._mentions = Mentions(generation, document, terms.indices)
+        self._shares = self._mentions.shares(terms.indices)
         self._lines = self._describe_mentions()
 
     def of(self, ranked: Ranked, shown: np.ndarray) -> list[list[Evidence]]:
         """The evidence for the candidates at the places `shown`, greatest first."""
-        sums = self._shares @ cells_at(self._parts, ranked.candidates[0, shown]) * UNIT
+        sums = self._shares @ self._parts_of(ranked.candidates[0, shown])
         if ranked.measured is None:
             return [_ordered(self._term_lines(column)) for column in sums.T]
         return self._of_reranking(ranked, ranked.measured, shown, sums)
+
+    def _parts_of(self, classes: np.ndarray) -> np.ndarray:
+        return cells_at(self._parts, np.arange(self._terms.nnz), classes) * UNIT
 
     def _of_reranking(
         self, ranked: Ranked, measured: Measured, shown: np.ndarray, sums: np.ndarray
@@ -77,8 +80,10 @@ class Explanation:
         edges, knowledge = self._generation.edges, self._generation.knowledge
         variants = self._without_each_mention()
         copies = np.zeros(variants.shape[0], np.int32)
-        sums = cells_at(query_strengths(variants, edges.top_weights) @ edges.weights, ranked.candidates[0])
-        graph_scores = np.maximum(sums, 1) * UNIT * (ranked.graph_scores > 0)
+        present = ranked.graph_scores[0] > 0
+        left = cells_at(variants, np.arange(len(copies)), self._terms.indices) * 10**STRENGTH_DIGITS / self._terms.data
+        graph_scores = np.zeros((len(copies), len(present)))
+        graph_scores[:, present] = np.maximum(left @ self._parts_of(ranked.candidates[0, present]), UNIT)
         compared = compare(knowledge, variants, [self._year] * len(copies), measured.compared.neighbours[copies])
         features = measure(edges, knowledge, compared, ranked.candidates[copies], graph_scores).features
         return ranked.scores[0, shown] - reranking.scores(self._generation.reranker, features[:, shown])
@@ -90,8 +95,8 @@ class Explanation:
         cells = np.searchsorted(whole.indices, mentions.terms[known])
         weights = mentions.survivors()[:, known] * mentions.occurrences.weights[known]
         remaining = np.concatenate([np.bincount(cells, row) for row in weights]).astype(np.float32)
-        copies = with_values(whole[np.zeros(len(weights), np.int32)], remaining)
-        return strengths(keeping(copies, remaining > 0), edges.idf, edges.hashes)
+        copies = whole[np.zeros(len(weights), np.int32)]
+        return strengths(keeping(copies, remaining > 0, remaining), edges.idf, edges.hashes)
 
     def _describe_mentions(self) -> list[Evidence]:
         generation, found = self._generation, self._mentions.found
@@ -119,13 +124,13 @@ class _OtherEvidence:
 
     def __init__(self, generation: Generation, measured: Measured, candidates: np.ndarray, shown: np.ndarray) -> None:
         knowledge, compared, classes = generation.knowledge, measured.compared, candidates[shown]
-        support = cells_at(knowledge.companions[candidates], classes) * measured.leads[0, :, None]
+        support = cells_at(knowledge.companions, candidates, classes) * measured.leads[0, :, None]
         named = {"companion": candidates[support.argmax(0)], "branch": generation.edges.ancestors[0, classes]}
         self._codes = {kind: [generation.codes[number] for number in numbers] for kind, numbers in named.items()}
 
         order = np.argsort(-compared.similarities[0], kind="stable")
         neighbours, similarities = compared.neighbours[0, order], compared.similarities[0, order].tolist()
-        labelled = cells_at(knowledge.example_labels[neighbours], classes)
+        labelled = cells_at(knowledge.example_labels, neighbours, classes)
         nearest = [np.flatnonzero(column)[:SIMILAR_SHOWN].tolist() for column in labelled.T]
         places = sorted({place for column in nearest for place in column})
         documents = generation.corpus.at(knowledge.example_rows[neighbours[places]].tolist())

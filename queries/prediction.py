@@ -131,7 +131,7 @@ class Predictor:
             terms, limit=options.top, all_codes=options.all_codes, within=options.within, exclude=options.exclude
         )
         if len(shown):
-            evidence = Explanation(self.generation, document, terms.indices, parts).of(ranked, shown)
+            evidence = Explanation(self.generation, document, terms, parts).of(ranked, shown)
             for suggestion, lines in zip(answer["classes"], evidence, strict=True):
                 suggestion["evidence"] = lines
 

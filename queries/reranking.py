@@ -15,10 +15,13 @@ def standardised(model: Reranker, features: np.ndarray) -> np.ndarray:
 
 
 def layers(model: Reranker, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each network's three layers before activation, for rows of standardised features."""
-    first = inputs @ model.first_weights + model.first_biases
-    second = np.maximum(first, 0) @ model.second_weights + model.second_biases
-    return first, second, np.maximum(second, 0) @ model.last_weights + model.last_biases
+    """The output of each network's three layers, for rows of standardised features."""
+    outputs = []
+    for weights, biases in ((model.first_weights, model.first_biases), (model.second_weights, model.second_biases)):
+        inputs = inputs @ weights
+        inputs += biases
+        outputs.append(np.maximum(inputs, 0, out=inputs))
+    return outputs[0], outputs[1], inputs @ model.last_weights + model.last_biases
 
 
 def scores(model: Reranker, features: np.ndarray) -> np.ndarray:
@@ -41,14 +44,13 @@ def attribute(model: Reranker, features: np.ndarray, baseline: np.ndarray) -> np
     network acts as one linear function, and a feature's part is its change times its coefficient.
     """
     inputs, reference = (standardised(model, rows).astype(np.float64) for rows in (features, baseline))
-    first, second = (
-        _secants(*pair) for pair in zip(layers(model, inputs)[:2], layers(model, reference)[:2], strict=True)
-    )
+    ours, theirs = layers(model, inputs), layers(model, reference)
+    first = _slopes(ours[0] - theirs[0], (inputs - reference) @ model.first_weights)
+    second = _slopes(ours[1] - theirs[1], (ours[0] - theirs[0]) @ model.second_weights)
     coefficients = (second * model.last_weights.mT) @ model.second_weights.mT
     coefficients = (first * coefficients) @ model.first_weights.mT
     return coefficients.mean(0) * (inputs - reference)
 
 
-def _secants(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    change = values - reference
-    return (np.maximum(values, 0) - np.maximum(reference, 0)) / np.where(change == 0, 1, change)
+def _slopes(rise: np.ndarray, run: np.ndarray) -> np.ndarray:
+    return np.clip(rise / np.where(run == 0, 1, run), 0, 1)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg.index import Edges, Knowledge
-from kg.sparse import from_columns, padded_columns, paired_products, row_sums, strongest
+from kg.sparse import Queries, positions_in, row_sums, rows_of, strongest, strongest_columns
 from kg.terms import Kind, kinds_of
 
 CANDIDATES = 80
@@ -42,6 +42,7 @@ class Compared:
     """A batch of documents beside the examples that resemble them."""
 
     strengths: csr_array
+    queries: Queries
     embedded: np.ndarray
     periods: np.ndarray
     """Rows of `Knowledge.trends`."""
@@ -69,22 +70,25 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.sqrt(np.vecdot(vectors, vectors))[:, None] + _TINY)
 
 
-def find_neighbours(knowledge: Knowledge, strengths: csr_array) -> np.ndarray:
+def _find_neighbours(knowledge: Knowledge, strengths: csr_array) -> np.ndarray:
     """The examples that share most of each document's strongest terms."""
     overlaps = strongest(strengths, _SEARCH_TERMS) @ knowledge.postings
-    return padded_columns(strongest(overlaps, NEIGHBOURS), NEIGHBOURS, knowledge.examples.shape[0] - 1)
+    return strongest_columns(overlaps, NEIGHBOURS, knowledge.examples.shape[0] - 1)
 
 
 def compare(
     knowledge: Knowledge, strengths: csr_array, years: Sequence[int | None], neighbours: np.ndarray | None = None
 ) -> Compared:
-    neighbours = find_neighbours(knowledge, strengths) if neighbours is None else neighbours
+    neighbours = _find_neighbours(knowledge, strengths) if neighbours is None else neighbours
     embedded = embed(strengths, knowledge.embedding_rows, knowledge.term_embeddings)
-    word_cosines = paired_products(strengths, knowledge.examples, neighbours)
+    queries = Queries(strengths)
+    word_cosines = queries.times(knowledge.examples, neighbours)
     sense_cosines = (knowledge.example_embeddings[neighbours] @ unit_rows(embedded)[..., None])[..., 0]
     dates = np.array([year or 0 for year in years])
     periods = np.where(dates, np.minimum(np.searchsorted(knowledge.years, dates), len(knowledge.years) - 1), -1)
-    return Compared(strengths, embedded, periods, neighbours, word_cosines, word_cosines * np.maximum(sense_cosines, 0))
+    return Compared(
+        strengths, queries, embedded, periods, neighbours, word_cosines, word_cosines * np.maximum(sense_cosines, 0)
+    )
 
 
 def measure(
@@ -94,28 +98,20 @@ def measure(
     strengths, present = compared.strengths, graph_scores > 0
     signals = np.empty((len(SIGNALS), *candidates.shape), np.float32)
     graph, learnt, centroid, caption, same_words, similar, most_similar, companion, parent, top_class = signals
-    cells = candidates + np.arange(len(candidates))[:, None] * len(knowledge.class_biases)
-
-    def at_candidates(matrix: csr_array) -> np.ndarray:
-        return matrix.toarray().take(cells)
-
-    def votes(likeness: np.ndarray, power: int) -> np.ndarray:
-        weights = _shares((likeness / (likeness.max(1, keepdims=True) + _TINY)) ** power)
-        return at_candidates(from_columns(compared.neighbours, weights, len(knowledge.example_embeddings)) @ labels)
-
+    tally = _Tally(candidates, present, len(knowledge.class_biases))
     graph[:] = graph_scores
     affinity = (knowledge.class_embeddings[candidates] @ compared.embedded[..., None])[..., 0]
     logits = np.where(present, affinity + knowledge.class_biases[candidates], np.float32(-1e4))
     learnt[:] = _shares(np.exp(logits - logits.max(1, keepdims=True)))
-    centroid[:] = at_candidates(strengths @ knowledge.centroids)
-    caption[:] = paired_products(strengths, knowledge.captions, candidates)
-    labels = knowledge.example_labels
-    same_words[:] = votes(compared.word_cosines, 3)
-    similar[:], most_similar[:] = votes(compared.similarities, 2), votes(compared.similarities, 6)
+    centroid[:] = tally.of(knowledge.centroids, rows_of(strengths), strengths.indices, [strengths.data])[0]
+    caption[:] = compared.queries.times(knowledge.captions, candidates)
+    votes = [_votes(compared.word_cosines, 3), _votes(compared.similarities, 2), _votes(compared.similarities, 6)]
+    voters = np.arange(len(candidates)).repeat(NEIGHBOURS), compared.neighbours.ravel()
+    same_words[:], similar[:], most_similar[:] = tally.of(knowledge.example_labels, *voters, votes)
 
     leads = _shares(learnt * np.square(graph))
-    leaders = strongest(from_columns(candidates, leads, len(knowledge.class_biases)), _LEADERS)
-    companion[:] = at_candidates(leaders @ knowledge.companions)
+    leaders = np.nonzero((leads >= np.partition(leads, -_LEADERS)[:, -_LEADERS, None]) & present)
+    companion[:] = tally.of(knowledge.companions, leaders[0], candidates[leaders], [leads[leaders]])[0]
     for signal, ancestors in zip((top_class, parent), edges.ancestors, strict=True):
         signal[:] = np.maximum(branch_sums(ancestors[candidates], leads) - leads, 0)
 
@@ -134,11 +130,40 @@ def measure(
     return Measured(compared, np.moveaxis(features, 0, -1), leads)
 
 
+class _Tally:
+    """Adds up rows of a matrix over classes, keeping only each document's candidates."""
+
+    def __init__(self, candidates: np.ndarray, present: np.ndarray, class_count: int) -> None:
+        self._shape, self._class_count = candidates.shape, class_count
+        documents, places = np.nonzero(present)
+        self._places = np.zeros(len(candidates) * class_count, np.int16)
+        self._places[documents * class_count + candidates[present]] = places + 1
+
+    def of(
+        self, matrix: csr_array, documents: np.ndarray, rows: np.ndarray, factors: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        """For each array of factors, by document and candidate: the sum of its `rows` times their factors."""
+        count, width = self._shape
+        positions, lengths = positions_in(matrix, rows)
+        places = self._places.take((documents * self._class_count).repeat(lengths) + matrix.indices.take(positions))
+        hits = np.flatnonzero(places != 0)
+        sources = np.arange(len(rows), dtype=np.int32).repeat(lengths).take(hits)
+        cells, values = documents.take(sources) * width + places.take(hits) - 1, matrix.data.take(positions.take(hits))
+        return [np.bincount(cells, values * f.take(sources), count * width).reshape(self._shape) for f in factors]
+
+
+def _votes(likeness: np.ndarray, power: int) -> np.ndarray:
+    return _shares((likeness / (likeness.max(1, keepdims=True) + _TINY)) ** power).ravel()
+
+
 def branch_sums(branches: np.ndarray, values: np.ndarray) -> np.ndarray:
     """For each entry, the sum of the values in its row that lie in the same branch."""
-    cells = branches + np.arange(len(branches))[:, None] * (int(branches.max()) + 1)
-    groups = np.unique(cells.ravel(), return_inverse=True)[1]
-    return np.bincount(groups, values.ravel())[groups].reshape(values.shape)
+    cells = (branches + np.arange(len(branches))[:, None] * (int(branches.max()) + 1)).ravel()
+    # Whichever entry of a group is written last speaks for it, which saves a sort.
+    spokesmen = np.empty(cells.max() + 1, np.int32)
+    spokesmen[cells] = np.arange(len(cells))
+    groups = spokesmen.take(cells)
+    return np.bincount(groups, values.ravel()).take(groups).reshape(values.shape)
 
 
 def _shares(values: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ RECALL_SHARES = np.linspace(0, 1, 201)
 FEWEST_HELD_OUT = 50
 """Fewer held-out documents of a kind say too little to fit a model or to promise anything."""
 FEWEST_AUTOMATED = 30
-CERTAINTY = 0.9
+CERTAINTY = 0.85
 """How sure we must be that a threshold keeps the promised precision."""
 
 

@@ -11,13 +11,12 @@ import numpy as np
 from kg.documents import Document
 from kg.generation import Generation
 from kg.parallel import batches, ordered_map
-from kg.sparse import paired_products
 from queries.answers import Answer
 from queries.evaluation.metrics import CUTOFFS
 from queries.evaluation.views import EVERYTHING, evidence_views, formula_views
 from queries.options import Options
 from queries.prediction import BATCH_SIZE, Predictor
-from queries.signals import find_neighbours
+from queries.signals import compare
 from queries.trust import Profile
 
 ASSIGNED_CONFIDENCE = 0.3
@@ -106,8 +105,8 @@ def _detailed(answer: Answer) -> Suggested:
 
 def _most_similar(generation: Generation, documents: Sequence[Document]) -> list[np.ndarray]:
     strengths = generation.edges.strengths(documents)
-    neighbours = find_neighbours(generation.knowledge, strengths)
-    similarities = paired_products(strengths, generation.knowledge.examples, neighbours)
+    compared = compare(generation.knowledge, strengths, [document.year for document in documents])
+    neighbours, similarities = compared.neighbours, compared.similarities
     order = np.argsort(-similarities, axis=1, kind="stable")[:, :MOST_SIMILAR]
     counts = np.count_nonzero(similarities > 0, axis=1)
     return [row[:count] for row, count in zip(np.take_along_axis(neighbours, order, 1), counts, strict=True)]

@@ -115,6 +115,9 @@ def test_two_works_under_one_id_stop_the_load_and_offer_a_way(tmp_path, records)
     ("first", "second"),
     [
         ({"title": "Editorial", "doi": "10.1000/a"}, {"title": "Editorial", "doi": "10.1000/b"}),
+        ({"title": "Editorial", "abstract": "On knots"}, {"title": "Editorial", "abstract": "A farewell"}),
+        ({"title": "Knots", "abstract": "No abstract"}, {"title": "Rings", "abstract": "No abstract"}),
+        ({"title": "Quantum invariants of virtual knots I"}, {"title": "Quantum invariants of virtual knots II"}),
         ({"keywords": ["knots"]}, {"references": ["57K10"]}),
         ({"title": "On the spectrum of graphs"}, {"title": "On the spectrum of rings"}),
     ],

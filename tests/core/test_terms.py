@@ -9,7 +9,7 @@ from kg.documents import Document
 from kg.folding import keyword_key
 from kg.formulae import formula_terms
 from kg.iris import Iris, name_of, segment
-from kg.sparse import paired_products, strongest
+from kg.sparse import Queries, strongest
 from kg.terms import Kind, extract, kinds_of, term_hash, term_key
 
 SAME = [
@@ -125,4 +125,4 @@ def test_paired_products_are_the_dot_products(seed):
     queries, rows = (random.integers(0, 3, shape).astype(np.float32) for shape in ((3, 7), (6, 7)))
     picks = random.integers(0, 6, (3, 4))
     expected = np.take_along_axis(queries @ rows.T, picks, 1)
-    assert (paired_products(csr_array(queries), csr_array(rows), picks) == expected).all()
+    assert (Queries(csr_array(queries)).times(csr_array(rows), picks) == expected).all()
