@@ -95,8 +95,9 @@ def print_answer(answer: Answer, *, explain: bool) -> None:
 def _arithmetic(lines: list[Evidence]) -> str:
     largest = sorted(lines, key=lambda line: -abs(line["contribution"]))[:_EVIDENCE_IN_FULL]
     shown = [_signed(line) for line in lines if line in largest]
-    if rest := [line["contribution"] for line in lines if line not in largest]:
-        shown.append(f"{sum(rest):+.3f} {len(rest)} more")
+    if rest := [line for line in lines if line not in largest]:
+        total = sum(line["contribution"] for line in rest)
+        shown.append(_signed(rest[0]) if len(rest) == 1 else f"{total:+.3f} from {len(rest)} smaller parts")
     return "\n".join(shown)
 
 

@@ -58,10 +58,9 @@ def print_table(
 ) -> None:
     """`right` names the columns that hold numbers. Rich's tables would take minutes over a long query result."""
     cells = [list(headers), *(["" if cell is None else printable(cell) for cell in row] for row in rows)]
-    widths = [
-        max(len(line) for cell in column for line in cell.split("\n")) or 1 for column in zip(*cells, strict=True)
-    ]
-    room = (shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_WHEN_PIPED) - len(_GAP) * len(widths)
+    widths = [max(1, *map(len, "\n".join(column).split("\n"))) for column in zip(*cells, strict=True)]
+    screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_WHEN_PIPED
+    room = screen - len(_GAP) * len(widths)
     while sum(widths) > room and max(widths) > _NARROWEST:
         widths[widths.index(max(widths))] = max(widths) - max(1, (max(widths) - room) // 2)
     aligners = [str.rjust if header in right else str.ljust for header in headers]

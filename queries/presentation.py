@@ -9,7 +9,7 @@ from kg.generation import Generation
 from queries.answers import Answer, Branch, Suggestion
 from queries.options import Options
 from queries.ranking import Ranked
-from queries.trust import CALIBRATED_RANKERS, Profile, Promises, level_confidences, list_lengths
+from queries.trust import CALIBRATED_RANKERS, Profile, Promises, level_confidences, list_lengths, was_tried
 
 _CONFIDENCE_DIGITS = 4
 
@@ -95,6 +95,8 @@ class Presenter:
             if self._ranker != options.ranker:
                 cause = f"too few training documents {profile.described} to fit `full`"
                 messages.append(f"ranked by `graph`, with rough confidences: {cause}")
+            elif self._ranker != "paper" and not was_tried(self._generation.trust, profile):
+                messages.append(f"confidences are rough: too few training documents {profile.described}")
             if options.precision or options.recall:
                 promises = Promises(self._generation.trust, self._ranker, options.all_codes)
             if options.precision:

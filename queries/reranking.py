@@ -6,8 +6,8 @@ import numpy as np
 
 from kg.index import Reranker
 
-EVEN_SCORE = math.log(1000)
-"""A score is the logarithm of the odds times 1,000, so a class with no evidence starts near zero."""
+EVEN_SCORE = math.log(10_000)
+"""A score is the logarithm of the odds times 10,000, so a class with no evidence starts near zero."""
 
 
 def standardised(model: Reranker, features: np.ndarray) -> np.ndarray:

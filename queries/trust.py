@@ -81,6 +81,10 @@ def list_lengths(confidences: np.ndarray, shares: np.ndarray) -> np.ndarray:
     return np.array([np.searchsorted(held, shares * held[-1]) + 1 for held in np.cumsum(confidences, -1)])
 
 
+def was_tried(trust: Trust, profile: Profile) -> bool:
+    return int(np.count_nonzero(trust.profiles == profile.value)) >= FEWEST_HELD_OUT
+
+
 class Promises:
     """The thresholds for one ranker and one set of codes. Each comes with a message where it falls short."""
 
