@@ -4,11 +4,11 @@ import os
 import re
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from kg.corpus import from_row, to_row
 from kg.documents import Document
@@ -63,8 +63,8 @@ class Upload(NamedTuple):
     file: str
     time: str
     faults: list[Fault]
-    documents: dict[int, Document]
-    """By their place in the queue, least certain first."""
+    documents: dict[int, Sequence[Any]]
+    """As `kg.corpus.to_row` gives them, by their place in the queue, least certain first."""
 
 
 class Queue:
@@ -80,7 +80,8 @@ class Queue:
     def create(cls, folder: GraphFolder, file: str, documents: Sequence[Document], faults: Sequence[Fault]) -> Self:
         name = uuid.uuid4().hex[:12]
         _write_upload(
-            review_path(folder, name + _UPLOAD), Upload(file, "", list(faults), dict(enumerate(documents, 1)))
+            review_path(folder, name + _UPLOAD),
+            Upload(file, "", list(faults), dict(enumerate(map(to_row, documents), 1))),
         )
         return cls(folder, name)
 
@@ -102,21 +103,24 @@ class Queue:
 
     @cached_property
     def decisions(self) -> dict[int, Decision]:
-        """By place, for every document."""
+        """By place. A document that nobody has touched is open."""
         decisions: dict[int, Decision] = defaultdict(Decision)
         for entry in self.steps:
             decisions[entry["place"]].take(entry)
-        return {place: decisions[place] for place in self.upload.documents}
+        return decisions
 
     def places(self, status: str) -> list[int]:
-        return [place for place, decision in self.decisions.items() if decision.status == status]
+        statuses = {place: decision.status for place, decision in self.decisions.items()}
+        return [place for place in self.upload.documents if statuses.get(place, "open") == status]
 
     def document(self, place: int) -> Document:
         """With the classes accepted so far."""
         if place not in self.upload.documents:
             raise NotFoundError(f"the queue has no document {place}")
         accepted = self.decisions[place].accepted
-        return replace(self.upload.documents[place], classes=tuple(accepted), primary=next(iter(accepted), None))
+        return replace(
+            from_row(self.upload.documents[place]), classes=tuple(accepted), primary=next(iter(accepted), None)
+        )
 
     def decide(self, place: int, action: Action, code: str = "") -> None:
         """It is on disk when this returns."""
@@ -157,7 +161,7 @@ def queues(folder: GraphFolder) -> list[Queue]:
 def _write_upload(path: Path, upload: Upload) -> None:
     """Whole or not at all."""
     head = {"file": upload.file, "uploaded": upload.time, "faults": list(map(list, upload.faults))}
-    rows: Iterable[Entry] = ({"place": place, "row": to_row(document)} for place, document in upload.documents.items())
+    rows = ({"place": place, "row": row} for place, row in upload.documents.items())
     partial = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         make_private_folder(path.parent)
@@ -176,5 +180,5 @@ def _write_upload(path: Path, upload: Upload) -> None:
 @lru_cache(16)
 def _read_upload(path: Path, *_version: int) -> Upload:
     head, *rows = Journal(path).read()
-    documents = {row["place"]: from_row(row["row"]) for row in rows}
+    documents = {row["place"]: row["row"] for row in rows}
     return Upload(head["file"], head["uploaded"] or head["time"], [Fault(*at) for at in head["faults"]], documents)

@@ -45,6 +45,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"cannot listen on {host}, port {port}: {str(error.strerror).partition(' (')[0]}") from None
     for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # Each accepted connection inherits them.
         listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", SECONDS_OF_SILENCE, 0))
+    # Otherwise a reply's body waits for the client to acknowledge its headers, 40 ms on a connection that is kept open.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 

@@ -54,7 +54,7 @@ def statements(description: Description, links: dict[str, str]) -> dict[str, Any
                 pointing[predicate].append(show(subject))
     anchors = {subject: subject.value.removeprefix(f"{description.iri}#") for subject in by_subject}
     return {
-        "title": show(resource).text,
+        "title": description.kind.capitalize() if show(resource).text == description.kind else show(resource).text,
         "iri": description.iri,
         "own": own,
         "pointing": pointing,

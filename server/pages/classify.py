@@ -8,6 +8,7 @@ from flask import Blueprint, Response, jsonify, render_template
 from msgspec import Meta, Struct
 
 from kg.documents import Document
+from kg.folding import keyword_key
 from kg.generation import Generation
 from loaders.readers.cells import split_items
 from loaders.typed import typed_document
@@ -54,7 +55,13 @@ def answer() -> str:
         references=[form.references] if form.references.strip() else [],
     )
     found = explained(document, without=form.without)
-    return render_template("classify_answer.html", form=form, keywords=keywords, **shown(document, found))
+    struck = set(map(keyword_key, form.without))
+    given, added = (
+        [label for label in dict.fromkeys(labels) if keyword_key(label) not in struck]
+        for labels in ([*keywords, *document.references], form.added)
+    )
+    terms = {"given": given, "added": added, "struck": form.without}
+    return render_template("classify_answer.html", **terms, **shown(document, found))
 
 
 @blueprint.get("/classify/example")

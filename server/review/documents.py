@@ -88,8 +88,9 @@ def export(name: str) -> Response:
     queue = Queue(live_graph().folder, name)
     writer = csv.writer(text := io.StringIO())
     writer.writerow(["id", "title", "status", "primary", "classes", "rejected", "decided"])
-    for place, decision in queue.decisions.items():
-        document, classes = queue.upload.documents[place], decision.accepted * (decision.status == "confirmed")
+    for place in queue.upload.documents:
+        document, decision = queue.document(place), queue.decisions[place]
+        classes = decision.accepted if decision.status == "confirmed" else []
         codes = ("; ".join(listed) for listed in (classes[:1], classes, decision.rejected))
         writer.writerow(map(as_text, (document.id, document.title, decision.status, *codes, decision.time)))
     return download("\ufeff" + text.getvalue(), f"decisions-{name}.csv", "text/csv")

@@ -19,10 +19,21 @@ const editor = new Yasqe(document.getElementById("editor"), {
 const results = new Yasr(document.getElementById("results"), {
   persistenceId: null,
   prefixes: () => editor.getPrefixesFromQuery(),
+  errorRenderers: [async (error) => Object.assign(document.createElement("p"), { className: "alert", textContent: causeOf(error) })],
 });
+results.plugins.table.persistentConfig = { compact: true };
+results.on("drawn", () => document.querySelector(".tableSizer")?.setAttribute("aria-label", "Page size"));
 editor.getInputField().ariaLabel = "Query";
 editor.getScrollerElement().tabIndex = 0;
 editor.on("queryResponse", (_, response, duration) => results.setResponse(response, duration));
+
+function causeOf(error) {
+  try {
+    return JSON.parse(error.text).detail;
+  } catch {
+    return error.status ? `The server answered ${error.status}.` : "The server cannot be reached.";
+  }
+}
 
 function run(query) {
   editor.setValue(query);

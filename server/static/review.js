@@ -31,7 +31,8 @@ async function show(search, json) {
   const html = await (await ask(queue.dataset.source + search, { json })).text();
   const [before, row] = [queue.firstElementChild?.dataset.view, chosenRow(queue)];
   const typing = document.activeElement === byId("add-class") ? document.activeElement.value : null;
-  fill(queue, html, json?.code ?? row?.dataset.row, Math.max(rowsOf(queue).indexOf(row), 0));
+  const named = json?.code ?? json?.keyword ?? json?.name; // After an undo, the row that has come back.
+  fill(queue, html, named ?? row?.dataset.row, Math.max(rowsOf(queue).indexOf(row), 0));
   const { at, view, saved } = queue.firstElementChild.dataset;
   if (view !== before) {
     choose(queue, rowsOf(queue)[0]);
