@@ -8,7 +8,7 @@ const form = byId("document");
 const answer = byId("answer");
 const added = new Set();
 const without = new Set();
-// The editor's own ticks and primary class outlast a new ranking.
+// The editor's own ticks and primary class outlast struck and added terms.
 const ticks = new Map();
 let primary;
 let latest = 0;
@@ -89,6 +89,8 @@ function clear() {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
+  ticks.clear(); // The text may now be another paper's.
+  primary = undefined;
   rank();
 });
 form.addEventListener("keydown", (event) => {
