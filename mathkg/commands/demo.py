@@ -55,7 +55,8 @@ def _load_and_predict(graph: Path, base_iri: str | None) -> None:
         summary = load(folder, [SAMPLE / "documents.jsonl"], options, progress)
         if not summary.changed:  # Another version of mathkg may have built it.
             rebuild(folder, progress)
-    print(f"Loaded the sample: {summary.added + summary.unchanged} invented, model-labelled records.")
+    records = len((SAMPLE / "documents.jsonl").read_bytes().splitlines())
+    print(f"Loaded the sample: {records} invented, model-labelled records.")
     print(f"Classes for the keywords {' and '.join(f'“{keyword}”' for keyword in keywords)}:\n")
     with folder.open() as generation:
         print_answer(Predictor(generation, Options(top=3, explain=True)).one(Document(keywords=keywords)), explain=True)

@@ -21,7 +21,16 @@ const results = new Yasr(document.getElementById("results"), {
   prefixes: () => editor.getPrefixesFromQuery(),
   errorRenderers: [async (error) => Object.assign(document.createElement("p"), { className: "alert", textContent: causeOf(error) })],
 });
-results.plugins.table.persistentConfig = { compact: true };
+const { table } = results.plugins;
+table.persistentConfig = { compact: true };
+// To sort and filter, the table would parse each value as HTML.
+const columns = table.getColumns.bind(table);
+const escaped = (text) => Object.assign(document.createElement("p"), { textContent: text }).innerHTML;
+table.getColumns = () =>
+  columns().map((column) => ({
+    ...column,
+    render: (cell, purpose) => (cell.value && purpose !== "display" ? escaped(cell.value) : column.render(cell, purpose)),
+  }));
 results.on("drawn", () => document.querySelector(".tableSizer")?.setAttribute("aria-label", "Page size"));
 editor.getInputField().ariaLabel = "Query";
 editor.getScrollerElement().tabIndex = 0;

@@ -1,7 +1,11 @@
+from urllib.parse import quote
+
 import requests
 from playwright.sync_api import expect
 
+from tests.pages.support import TOKEN
 from tests.server.support import rows
+from tests.support import SAMPLE
 
 
 def card(page, heading):
@@ -90,3 +94,30 @@ def test_no_page_allows_inline_or_outside_scripts(site):
     for path in ("", "query", "review", "class/83C57?format=html"):
         policy = requests.get(f"{site.url}/{path}").headers["Content-Security-Policy"]
         assert "default-src 'self';" in policy and "script-src" not in policy and "frame-ancestors 'none'" in policy
+
+
+def test_a_documents_text_stays_text_in_results_and_in_the_search_box(page, site):
+    query = 'SELECT ?title { ?document dcterms:identifier "odd" ; dcterms:title ?title }'
+    page.goto(f"{site.url}/query#query={quote(query)}")
+    expect(page.locator(".yasr tbody")).to_contain_text("<img src=x onerror=alert(1)>")
+    page.fill("#search", "<b>bold")
+    expect(page.get_by_role("option", name="<b>bold</b> move")).to_be_visible()
+
+
+def test_the_pages_work_under_a_path_prefix(page, site):
+    page.set_extra_http_headers({"X-Forwarded-Prefix": "/msc"})
+    paths = []
+    page.on("request", lambda request: paths.append(request.url.removeprefix(site.url)))
+    page.goto(f"{site.url}/msc/")
+    page.get_by_role("button", name="Try an example").click()
+    expect(page.locator(".chosen")).to_be_visible()
+    page.fill("#search", "83C57")
+    page.get_by_role("option").first.click()
+    expect(page.locator("h1")).to_contain_text("83C57")
+    page.get_by_role("link", name="SPARQL", exact=True).click()
+    expect(page.locator(".yasr thead")).to_contain_text("caption")
+    page.goto(f"{site.url}/msc/review#token={TOKEN}")
+    page.set_input_files("[name=file]", SAMPLE / "unclassified.jsonl")
+    page.get_by_role("button", name="Upload").click()
+    expect(page.locator(".chosen")).to_be_visible()
+    assert not [path for path in paths if path.startswith("/") and not path.startswith("/msc/")]

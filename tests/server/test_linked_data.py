@@ -48,7 +48,7 @@ def test_every_minted_iri_answers_in_every_form(published_url):
         turtle = rdf(url)
         assert len(turtle) and isomorphic(turtle, rdf(url, "application/ld+json")), path
         assert set(whole.triples((URIRef(PUBLISHED_BASE + path), None, None))) <= set(turtle)
-        assert page(url).findtext(".//h1")
+        assert page(url).find(".//h1").text_content()
 
 
 def test_pages_hold_every_statement_that_points_to_a_class(server_url):
