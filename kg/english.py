@@ -59,6 +59,11 @@ _IRREGULAR = {
     "lyses": "lysis",
     "theses": "thesis",
     "gnoses": "gnosis",
+    "stenoses": "stenosis",
+    "thromboses": "thrombosis",
+    "stases": "stasis",
+    "appendices": "appendix",
+    "moduli": "modulus",
 }
 _WHOLE_WORDS = {
     "bases": "basis",
@@ -79,10 +84,17 @@ _WHOLE_WORDS = {
     "caches": "cache",
     "niches": "niche",
     "buses": "bus",
+    "crises": "crisis",
+    "lives": "life",
+    "movies": "movie",
+    "apis": "api",
     "abuses": "abuse",
 }
-_UNCHANGED = frozenset({"series", "species", "bias", "lens", "atlas", "chaos", "topos", "news", "aids"})
+_UNCHANGED = frozenset(
+    {"series", "species", "bias", "lens", "atlas", "chaos", "topos", "news", "aids", "plus", "this", "thus"}
+)
 _IRREGULAR_ENDING = re.compile(f"(?:{'|'.join(_IRREGULAR)})$")
+_SINGULAR_ENDING = re.compile(r"ss$|[aeiouy].*[ui]s$")  # With no other vowel it is an acronym's plural: LMIs, GPUs.
 _ES_ENDING = re.compile(r"(?:ss|x|sh|ch|[^aeio][^aeiouf]us|[eio][^aeiouf]us)es$")
 
 
@@ -92,7 +104,7 @@ def singular(word: str) -> str:
         return _WHOLE_WORDS[word]
     if word[-1:] in "saeixn" and (irregular := _IRREGULAR_ENDING.search(word)):
         return word[: irregular.start()] + _IRREGULAR[irregular[0]]
-    if len(word) < 4 or word[-1] != "s" or word in _UNCHANGED or word.endswith(("ss", "us", "is")):
+    if len(word) < 4 or word[-1] != "s" or word in _UNCHANGED or _SINGULAR_ENDING.search(word):
         return word
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"

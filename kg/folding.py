@@ -15,26 +15,32 @@ HYPHENS = "-‐‑‒–—−"
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"  # Written without spaces, so each character is a token.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff"  # `\w` leaves out combining marks.
-_LETTERS = rf"(?:[^\W_{_IDEOGRAPHS}]++|[{_MARKS}]|{tex.TEX_LETTER})"
-_SCRIPT = r"(?:[\^_](?:\{[^{}$]{1,20}\}|\\[A-Za-z]+|[*∗]|[^\W_]+)|[*∗](?!\w)|∞|\+\+(?!\w))"
-_WORD = (
-    rf"(?:(?i:(?:{BOUND_PREFIXES})[{HYPHENS}]|non\ )(?=[^\W\d_]{{3}}))*{_LETTERS}++{_SCRIPT}*+(?:['’]s\b|(?<=s)['’])?"
-)
+_LETTER = rf"(?:[^\W\d_]|{tex.TEX_LETTER})"
+_LETTERS = rf"(?:[^\W_{_IDEOGRAPHS}]++|[{_MARKS}\xad]|{tex.TEX_LETTER}|\{{[A-Z]+\}}|\\-)"
+_RAISED = r"[\^_](?:\{[^{}$]{1,20}\}|\\[A-Za-z]+|[*∗]|[^\W_]+)"
+_SCRIPT = rf"(?:{_RAISED}|\${_RAISED}\$|\\\({_RAISED}\\\)|∞|(?:[*∗#]|\+\+?)(?!\w))"
+_PREFIXES = rf"(?:(?i:(?:{BOUND_PREFIXES})[{HYPHENS}]|non\ )(?={_LETTER}{{3}})|\#(?=[A-Z]))*"
+_WORD = rf"{_PREFIXES}{_LETTERS}++{_SCRIPT}*+(?:['’]s\b|(?<=s)['’])?"
 _COMMAND = rf"\\(?!(?:{tex.FONTS}|{tex.LAYOUT})(?![A-Za-z]))[A-Za-z]++{_SCRIPT}*+"
+_SYMBOL = rf"[∞∂∇{_IDEOGRAPHS}]|[*∗](?=[{HYPHENS}])|(?<=[{HYPHENS}])[*∗]"
 _UNSEEN = rf"\\(?:cite|ref|label|url)\{{[^{{}}]{{0,80}}\}}|\\(?:{tex.FONTS}|{tex.LAYOUT})(?![A-Za-z])"
 TOKEN = re.compile(
-    # The first alternative is the common case of the third, for speed.
-    rf"(?!non\ |Non\ )[A-Za-z]++(?=[ ,.])|{_UNSEEN}"
-    rf"|(?:{_WORD}|{tex.FORMULA}|{_COMMAND}|[{_IDEOGRAPHS}])[{HYPHENS}]?|[.,;:!?()\[\]=<>]"
+    # The first two alternatives are the common cases of the rest, and the look-ahead skips spaces, for speed.
+    rf"(?![Nn][Oo][Nn]\ )[A-Za-z]++(?=[ ,.])|[.,;:!?()\[\]=<>]|(?=\S)"
+    rf"(?:{_UNSEEN}|(?:{_WORD}|{tex.FORMULA}|{_COMMAND}|{_SYMBOL})[{HYPHENS}]?)"
 )
 """Finds words, formulae and the punctuation that ends a phrase. A token keeps the hyphen that follows it."""
 
 _MARKUP_ONLY = re.compile(_UNSEEN)
 _POSSESSIVE = re.compile("['’]s$")
-_JOINERS = re.compile(f"[{HYPHENS} ]")
-_PIECE = re.compile(rf"(?:[^\W_]|[{_MARKS}*])+|[+#]")
+_JOINERS = re.compile(f"[{HYPHENS} \xad]")
+_WORD_PIECE = re.compile(rf"(?:[^\W_]|[{_MARKS}*+#])+")
+_FORMULA_PIECE = re.compile(rf"(?:[^\W_]|[{_MARKS}*])+|[+#]")
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "∞": "infty", "ℓ": "ell"})
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ℓ": "ell"}
+    | {"∞": "infty", "∂": "partial", "∇": "nabla"}
+)
 _LONE_GREEK = re.compile("(?<![α-ω])[α-ω](?![α-ω])")
 _stemmers = threading.local()
 
@@ -52,7 +58,7 @@ def fold(token: str) -> str:
     if not plain.isascii():
         plain = unicodedata.normalize("NFKD", plain.translate(_PLAIN_LETTERS)).translate(_ACCENTS).casefold()
         plain = _LONE_GREEK.sub(_greek_name, unicodedata.normalize("NFC", plain).translate(_PLAIN_LETTERS))
-    return " ".join(map(_fold_word, _PIECE.findall(plain)))
+    return " ".join(map(_fold_word, (_FORMULA_PIECE if is_formula(token) else _WORD_PIECE).findall(plain)))
 
 
 @lru_cache(CACHED_TOKENS)

@@ -53,9 +53,11 @@ class Scheme:
     def label(self, code: str, language: str | None = None) -> str:
         """The caption in `language`, else in the scheme's own language, else in any; empty if there is none."""
         labels = self.concepts[code].labels
-        wanted = (language or self.language).lower()
-        found = labels.get(wanted) or labels.get(wanted.partition("-")[0]) or labels.get(self.language)
-        return found or next(iter(labels.values()), "")
+        for wanted in ((language or self.language).lower(), self.language):
+            kin = (label for tag, label in labels.items() if tag.partition("-")[0] == wanted.partition("-")[0])
+            if found := labels.get(wanted) or next(kin, ""):
+                return found
+        return next(iter(labels.values()), "")
 
     def path(self, code: str) -> list[str]:
         """The codes from a top class down to `code`, along first parents."""

@@ -24,8 +24,12 @@ _KIND_STRENGTH = np.array([0.7 if kind == Kind.KEYWORD else 1.0 for kind in rang
 
 
 def is_frequent(hashes: np.ndarray, document_counts: np.ndarray, corpus_size: int) -> np.ndarray:
-    """Which terms occur often enough to be evidence. A small corpus cannot spare any."""
-    fewest = np.array([1, *(_FEWEST_DOCUMENTS[kind] if corpus_size > _SMALL_CORPUS else 1 for kind in Kind)])
+    """Which terms occur often enough to be evidence.
+
+    A small corpus can spare only phrases, which it must: those of a single abstract would spell it out.
+    """
+    small = corpus_size <= _SMALL_CORPUS
+    fewest = np.array([1, *(1 if small and kind is not Kind.PHRASE else _FEWEST_DOCUMENTS[kind] for kind in Kind)])
     return document_counts >= fewest[kinds_of(hashes)]
 
 

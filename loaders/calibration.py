@@ -1,5 +1,7 @@
 """From trial predictions to the reranker, calibrated confidences and the record that thresholds are read from."""
 
+from dataclasses import fields
+
 import numpy as np
 
 from kg.index import Reranker, Trust
@@ -26,11 +28,12 @@ _LEADING = 5
 
 def calibrate(trials: list[Trials], ancestors: np.ndarray) -> tuple[Reranker, Trust]:
     """`trials` are those with the current codes and, where they differ, with all codes; or none for a tiny graph."""
-    rankers, count = len(CALIBRATED_RANKERS), len(trials[0].profiles) if trials else 0
+    judged = [_one_view_each(tried) for tried in trials]
+    rankers, count = len(CALIBRATED_RANKERS), len(judged[0].profiles) if trials else 0
     trust = Trust(
         graph_calibration=_USUAL_GRAPH_CALIBRATION.copy(),
         level_calibration=np.tile(_AS_IT_IS, (rankers, 2, 1)),
-        profiles=trials[0].profiles if trials else np.zeros(0, np.int8),
+        profiles=judged[0].profiles if trials else np.zeros(0, np.int8),
         first_confidence=np.zeros((rankers, 2, 3, count)),
         first_right=np.zeros((rankers, 2, 3, count), bool),
         recall_curves=np.zeros((rankers, 2, len(Profile), len(RECALL_SHARES))),
@@ -44,12 +47,19 @@ def calibrate(trials: list[Trials], ancestors: np.ndarray) -> tuple[Reranker, Tr
     trust.graph_calibration[:] = _fit_logistic(graph[leading], right[leading], _USUAL_GRAPH_CALIBRATION)
     reranker = _fit_reranker(widest)
 
-    for all_codes, tried in ((1, widest), (0, trials[0])):
+    for all_codes, tried in ((1, judged[-1]), (0, judged[0])):
         by_graph = logistic(graph_inputs(tried.graph_scores) @ trust.graph_calibration)
         by_full = logistic(crossed_log_odds(reranker, tried.features, tried.documents % 2).astype(np.float64))
         for ranker, confidences in enumerate((by_graph, by_full)):
             _record(trust, ranker, all_codes, tried, confidences * (tried.graph_scores > 0), ancestors)
     return reranker, trust
+
+
+def _one_view_each(trials: Trials) -> Trials:
+    """One view of each document for each kind of input: several would make a promise look better founded than it is."""
+    shuffled = np.random.default_rng(0).permutation(len(trials.documents))
+    firsts = np.unique((trials.documents * len(Profile) + trials.profiles)[shuffled], return_index=True)[1]
+    return Trials(*(getattr(trials, field.name)[shuffled[firsts]] for field in fields(Trials)))
 
 
 def _fit_reranker(trials: Trials) -> Reranker:

@@ -1,16 +1,21 @@
-"""Whether two records under one id are plainly the same work."""
+"""Whether two records under one id are plainly the same work, and what becomes of the older one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import fields, replace
+from difflib import SequenceMatcher
+from typing import Any
 
 from kg.documents import Document
 from kg.folding import TOKEN, is_word, keyword_key, stem
 
-_SAME_WORDS = 0.7
-_SAME_LIST = 0.5
-_TELLING_ABSTRACT = 10
-"""In words. "No abstract available" identifies nothing."""
-_PART_NUMBER = re.compile(r"\b(?:\d+|[IVX]+)\b")
+_ALIKE = 0.6
+_SAME_BUT_FOR_A_TYPO = 0.95
+_TELLING_TITLE, _TELLING_ABSTRACT = 3, 10
+"""In words. "Book review" and "No abstract available" identify nothing."""
+_LONGEST_COMPARED = 500
+_PART = re.compile(r"\b[IVX]+\b|(?<=[Pp]art )\d+")
+_NUMBER = re.compile(r"\d+")
 
 
 def same_work(old: Document, new: Document) -> bool:
@@ -18,30 +23,57 @@ def same_work(old: Document, new: Document) -> bool:
     if old.doi and new.doi:
         return old.doi == new.doi
     have_abstracts = bool(old.abstract and new.abstract)
-    same_abstract = have_abstracts and _alike(old.abstract, new.abstract)
+    same_abstract = have_abstracts and _alike(_words(old.abstract), _words(new.abstract))
     if old.title and new.title:
-        parts = [set(_PART_NUMBER.findall(document.title)) for document in (old, new)]
-        if all(parts) and parts[0] != parts[1]:
+        if _numbered_apart(old.title, new.title):
             return False
-        if _alike(old.title, new.title):
-            # Many works are called "Editorial".
-            return " " in old.title or same_abstract or not have_abstracts
-        return same_abstract and len(set(_words(old.abstract))) >= _TELLING_ABSTRACT
+        if _same_title(old.title, new.title):
+            telling = len(_words(old.title)) >= _TELLING_TITLE or bool(set(old.classes) & set(new.classes))
+            return same_abstract or not have_abstracts or (telling and " " in old.title)
+        return same_abstract and len(_words(old.abstract)) >= _TELLING_ABSTRACT
     if have_abstracts:
         return same_abstract
-    keywords = _overlap(map(keyword_key, old.keywords), map(keyword_key, new.keywords))
-    return max(keywords, _overlap(old.references, new.references)) >= _SAME_LIST
+    return _alike(_keys(old.keywords), _keys(new.keywords)) or _alike(set(old.references), set(new.references))
 
 
-def _alike(first: str, second: str) -> bool:
-    return first == second or _overlap(_words(first), _words(second)) >= _SAME_WORDS
+def completed(old: Document, new: Document) -> Document | None:
+    """`new` with the fields that only `old` has, if it contradicts none: a poorer copy is no correction."""
+    given = {field.name: value for field in fields(new) if (value := getattr(new, field.name))}
+    readings: dict[str, Callable[[Any], object]] = {
+        "keywords": _keys,
+        "references": set,
+        "classes": set,
+        "title": keyword_key,
+    }
+    for name, value in given.items():
+        read = readings.get(name, str)
+        if getattr(old, name) and read(getattr(old, name)) != read(value):
+            return None
+    return replace(old, **given)
 
 
-def _words(text: str) -> Iterable[str]:
-    return map(stem, filter(is_word, TOKEN.findall(text)))
+def _numbered_apart(first: str, second: str) -> bool:
+    numbers = [_NUMBER.findall(title) for title in (first, second)]
+    return _PART.findall(first) != _PART.findall(second) or (all(numbers) and numbers[0] != numbers[1])
 
 
-def _overlap(first: Iterable[str], second: Iterable[str]) -> float:
-    """Dice's coefficient."""
-    left, right = set(first), set(second)
-    return 2 * len(left & right) / max(len(left) + len(right), 1)
+def _same_title(first: str, second: str) -> bool:
+    """Words may be added or a typo mended, but one word in place of another makes another title."""
+    left, right = _words(first), _words(second)
+    if (left <= right or right <= left) and _alike(left, right):
+        return True
+    one, other = (title.casefold()[:_LONGEST_COMPARED] for title in (first, second))
+    return SequenceMatcher(None, one, other, autojunk=False).ratio() >= _SAME_BUT_FOR_A_TYPO
+
+
+def _words(text: str) -> set[str]:
+    return set(map(stem, filter(is_word, TOKEN.findall(text))))
+
+
+def _keys(keywords: Iterable[str]) -> set[str]:
+    return set(map(keyword_key, keywords))
+
+
+def _alike(left: set[str], right: set[str]) -> bool:
+    """By Dice's coefficient."""
+    return bool(left) and 2 * len(left & right) >= _ALIKE * (len(left) + len(right))

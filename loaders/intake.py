@@ -10,12 +10,14 @@ import orjson
 from kg.corpus import COLUMNS, SCHEMA, digest, from_row, title_digest, to_row
 from kg.documents import Document
 from kg.errors import InputError
-from loaders.identity import same_work
+from loaders.identity import completed, same_work
 from loaders.problems import Problems
 from loaders.readers.records import Accepted, Deleted, Record, excerpt
 from loaders.summary import Summary
 
 ON_CONFLICT = ("stop", "replace", "keep-both")
+LIFTED = -1
+"""No document's digest. It marks a row that any file with the same work overwrites."""
 
 _STORED = f"digest, source, public_abstract, title_digest, {COLUMNS}"
 _STORE = f"INSERT OR REPLACE INTO documents ({_STORED}) VALUES (?{', ?' * _STORED.count(',')})"
@@ -90,21 +92,29 @@ class Intake:
         publish_abstract: bool | None = None,
         on_conflict: str = "stop",
     ) -> None:
-        """An unchanged document keeps its source and its abstract's status unless new ones are given."""
+        """A document that is repeated or only added to keeps its source and its abstract's status by default."""
+        if publish_abstract and not document.abstract:
+            publish_abstract = None  # A file speaks only for the abstracts that it holds.
         row = to_row(document)
         content = digest(orjson.dumps(row))
         query = "SELECT digest, source, public_abstract FROM documents WHERE id = ?"
         stored = self.connection.execute(query, (document.id,)).fetchone()
-        if stored is None:
+        old = stored and (document if stored[0] == content else self.get(document.id))
+        if not old:
             self.summary.added += 1
-        elif stored[0] == content:
-            self.summary.unchanged += 1
-            cite = cite or stored[1]
-            publish_abstract = bool(stored[2]) if publish_abstract is None else publish_abstract
-            if (cite, publish_abstract) == stored[1:]:
-                return
-        elif (old := self.get(document.id)) and same_work(old, document):
-            self.summary.replaced["a new version of the same work"] += 1
+        elif old is document or same_work(old, document):
+            if stored[0] != LIFTED and (whole := old if old is document else completed(old, document)):
+                cite = cite or stored[1]
+                publish_abstract = bool(stored[2]) if publish_abstract is None else publish_abstract
+                if whole is not document:
+                    row = to_row(whole)
+                    content = digest(orjson.dumps(row))
+            if content != stored[0]:
+                self.summary.replaced["a new version of the same work"] += 1
+            else:
+                self.summary.unchanged += 1
+                if (cite, publish_abstract) == stored[1:]:
+                    return
         elif on_conflict == "replace":
             self.summary.replaced["another work with the same id"] += 1
         elif on_conflict == "keep-both":
@@ -117,7 +127,7 @@ class Intake:
                 f"the id {document.id} names two different works, {_described(old)} and {_described(document)}; "
                 "load with --on-conflict keep-both or --on-conflict replace"
             )
-        self.connection.execute(_STORE, (content, cite, bool(publish_abstract), title_digest(document.title), *row))
+        self.connection.execute(_STORE, (content, cite, bool(publish_abstract), title_digest(row[1]), *row))
 
     def get(self, identifier: str) -> Document | None:
         row = self.connection.execute(f"SELECT {COLUMNS} FROM documents WHERE id = ?", (identifier,)).fetchone()

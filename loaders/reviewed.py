@@ -14,7 +14,7 @@ from kg.folder import GraphFolder
 from kg.reviews import Queue, queues
 from loaders.identity import same_work
 from loaders.inputs import Inputs
-from loaders.intake import Intake
+from loaders.intake import LIFTED, Intake
 from loaders.summary import Summary
 
 _SCHEMA = """
@@ -30,8 +30,6 @@ CREATE TRIGGER IF NOT EXISTS forget_removed AFTER DELETE ON documents BEGIN
     UPDATE reviewed SET id = NULL WHERE id = old.id;
 END;
 """
-_LIFTED = -1
-"""No document's digest, so that any file that gives the work overwrites the row."""
 _FILLED_IN = ("title", "abstract", "keywords", "references", "doi", "year")
 
 
@@ -83,7 +81,7 @@ class _Layer:
                 values = orjson.loads(row)
                 self._run(f"INSERT OR REPLACE INTO documents VALUES ({', '.join('?' * len(values))})", values)
             else:  # It keeps its id, so that a file with another work under that id is a conflict.
-                self._run("UPDATE documents SET digest = ? WHERE id = ?", (_LIFTED, identifier))
+                self._run("UPDATE documents SET digest = ? WHERE id = ?", (LIFTED, identifier))
         return layer
 
     def lay(self, confirmed: list[_Confirmed], before: dict[str, Document | None]) -> None:
@@ -93,7 +91,7 @@ class _Layer:
         self._run("DELETE FROM reviewed WHERE id IS NOT NULL")
         self._run("DELETE FROM covered")
         for identifier in before:
-            self._run("DELETE FROM documents WHERE id = ? AND digest = ?", (identifier, _LIFTED))
+            self._run("DELETE FROM documents WHERE id = ? AND digest = ?", (identifier, LIFTED))
 
         layer: dict[str, Document] = {}
         for _, queue, confirmation, place, document in confirmed:

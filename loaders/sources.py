@@ -30,4 +30,5 @@ def read_source(
         return read_documents(path, options, scheme, on_bytes=lambda done: progress(f"Reading {path.name}", done, size))
     if hasattr(source, "columns"):
         return read_frame(cast("pandas.DataFrame", source), options, scheme)
-    return read_mappings(cast(Iterable[Mapping[str, Any]], source), options, scheme)
+    rows = [source] if isinstance(source, Mapping) else source
+    return read_mappings(cast(Iterable[Mapping[str, Any]], rows), options, scheme)

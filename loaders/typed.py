@@ -23,6 +23,11 @@ def typed_document(
 ) -> Document:
     """Title and abstract stay as they are, so that spans refer to the caller's text. Each reference may be a list."""
     keywords, references = ([items] if isinstance(items, str) else list(items) for items in (keywords, references))
+    for value in (id, title, abstract, *keywords, *references):
+        if not isinstance(value, str):
+            raise InputError(
+                f"the id, title, abstract, keywords and references must be strings, and {value!r:.40} is none"
+            )
     sizes = (
         ("the title", len(title), MAX_FIELD_CHARS, "characters"),
         ("the abstract", len(abstract), MAX_FIELD_CHARS, "characters"),

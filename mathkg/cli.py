@@ -1,5 +1,6 @@
 """The `mathkg` command."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -31,6 +32,8 @@ def commands() -> None:
 def main() -> None:
     # Our matrices are small and the cores run whole jobs, so the linear algebra's own threads only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         sys.exit(commands.main(prog_name="mathkg", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -42,6 +45,8 @@ def main() -> None:
         _fail("interrupted", 130)
     except MathKGError as error:
         _fail(str(error))
+    except UnicodeEncodeError:
+        _fail("an argument is not valid Unicode")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
 

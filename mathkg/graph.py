@@ -142,14 +142,16 @@ class Graph:
         generation = self._generation()
         if not (found := distributions.find_term(generation, term)):
             raise NotFoundError(f"the graph has no term {term!r}")
-        counts = distributions.term_classes(generation, found, top)
+        counts = distributions.term_classes(generation, found, Options(top=top).top)
         return _frame(
             ((code, generation.scheme.label(code), count) for code, count in counts), ["code", "label", "documents"]
         )
 
     def class_keywords(self, code: str, top: int = 10) -> "DataFrame":
         """The commonest keywords of this class's documents."""
-        counts = distributions.class_keywords(self._generation(), code, top)
+        generation = self._generation()
+        options = typed_options(generation.scheme, within=code, top=top)
+        counts = distributions.class_keywords(generation, next(iter(options.within), code), options.top)
         return _frame(((term.label, count) for term, count in counts), ["keyword", "documents"])
 
     def export(self, file: str | os.PathLike[str]) -> None:

@@ -15,6 +15,7 @@ from queries.ranking import Ranked
 from queries.signals import NO_EVIDENCE, SOURCES, Measured, compare, measure
 
 SIMILAR_SHOWN = 3
+_MOST_STRUCK = 40
 _DIGITS = 9
 _NEGLIGIBLE = 5e-5
 _WORDING = {
@@ -57,7 +58,9 @@ class Explanation:
         baseline[:, : len(SOURCES)] = NO_EVIDENCE
         added = reranking.attribute(self._generation.reranker, features, baseline)[:, : len(SOURCES)]
         from_terms = added @ (SOURCES == "terms")
-        effects = np.maximum(self._losses(ranked, measured, shown) * np.sign(from_terms), 0)
+        tried = np.argsort(-sums.sum(1), kind="stable")[:_MOST_STRUCK]
+        effects = np.zeros_like(sums)
+        effects[tried] = np.maximum(self._losses(ranked, measured, shown, tried) * np.sign(from_terms), 0)
         effects = np.where(effects.any(0), effects, sums)
         term_parts = effects / effects.sum(0) * from_terms
         term_parts[np.abs(term_parts) < _NEGLIGIBLE] = 0
@@ -75,10 +78,10 @@ class Explanation:
             explained.append([*_ordered(lines), prior])
         return explained
 
-    def _losses(self, ranked: Ranked, measured: Measured, shown: np.ndarray) -> np.ndarray:
+    def _losses(self, ranked: Ranked, measured: Measured, shown: np.ndarray, tried: np.ndarray) -> np.ndarray:
         """Mentions by shown candidates: the fall in the score without the mention, candidates and neighbours kept."""
         edges, knowledge = self._generation.edges, self._generation.knowledge
-        variants = self._without_each_mention()
+        variants = self._without_each(tried)
         copies = np.zeros(variants.shape[0], np.int32)
         present = ranked.graph_scores[0] > 0
         left = cells_at(variants, np.arange(len(copies)), self._terms.indices) * 10**STRENGTH_DIGITS / self._terms.data
@@ -88,12 +91,12 @@ class Explanation:
         features = measure(edges, knowledge, compared, ranked.candidates[copies], graph_scores).features
         return ranked.scores[0, shown] - reranking.scores(self._generation.reranker, features[:, shown])
 
-    def _without_each_mention(self) -> csr_array:
+    def _without_each(self, tried: np.ndarray) -> csr_array:
         edges, mentions = self._generation.edges, self._mentions
         whole = frequencies(mentions.occurrences, mentions.terms, len(edges.hashes))
         known = np.flatnonzero(mentions.terms >= 0)
         cells = np.searchsorted(whole.indices, mentions.terms[known])
-        weights = mentions.survivors()[:, known] * mentions.occurrences.weights[known]
+        weights = mentions.survivors(tried)[:, known] * mentions.occurrences.weights[known]
         remaining = np.concatenate([np.bincount(cells, row) for row in weights]).astype(np.float32)
         copies = whole[np.zeros(len(weights), np.int32)]
         return strengths(keeping(copies, remaining > 0, remaining), edges.idf, edges.hashes)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kg.documents import Document
 from kg.folding import HYPHENS, TOKEN, is_formula, keyword_key, readable, stem
@@ -52,7 +53,8 @@ class Text:
             first += 1
 
     def find(self, keys: list[str]) -> list[range]:
-        starts = self._places.get(keys[0], []) if keys else []
+        rarest = min(range(len(keys)), key=lambda step: len(self._places.get(keys[step], ())), default=0)
+        starts = [at - rarest for at in self._places.get(keys[rarest], ())] if keys else []
         found = (at for at in starts if all(self.keys.get(at + step) == key for step, key in enumerate(keys)))
         return [range(at, at + len(keys)) for at in found]
 
@@ -61,20 +63,27 @@ class Text:
 
 
 def strike(document: Document, labels: Iterable[str]) -> Document:
-    """`document` without the keywords, words, formulae and references that these labels spell."""
+    """`document` without the keywords, words, formulae and references that these labels spell.
+
+    A label that is found nowhere else is struck out of the keywords that hold it.
+    """
     labels = set(labels)
-    text, names = Text(document), {keyword_key(label) for label in labels}
-    letters = {name: list(getattr(document, name)) for name in TEXT_FIELDS}
+    names, codes = {keyword_key(label) for label in labels}, {label.casefold() for label in labels}
+    text, own = Text(document), {keyword_key(keyword) for keyword in document.keywords}
+    elsewhere = [label for label in labels if keyword_key(label) not in own and not text.find(_keys(label))]
+    keywords = [keyword for keyword in document.keywords if keyword_key(keyword) not in names]
+    if elsewhere:
+        keywords = [_blanked(Document(title=keyword), elsewhere).title for keyword in keywords]
+    references = tuple(code for code in document.references if code.casefold() not in codes)
+    return replace(_blanked(document, labels), keywords=tuple(keywords), references=references)
+
+
+def _blanked(document: Document, labels: Iterable[str]) -> Document:
+    text, letters = Text(document), {name: list(getattr(document, name)) for name in TEXT_FIELDS}
     for span in (text.span(run) for label in labels for run in text.find(_keys(label))):
         # The same length keeps later spans right, and the full stop keeps the words on either side apart.
         letters[span["field"]][span["start"] : span["end"]] = END_OF_FIELD.ljust(span["end"] - span["start"])
-    return replace(
-        document,
-        title="".join(letters["title"]),
-        abstract="".join(letters["abstract"]),
-        keywords=tuple(keyword for keyword in document.keywords if keyword_key(keyword) not in names),
-        references=tuple(code for code in document.references if code not in labels),
-    )
+    return replace(document, title="".join(letters["title"]), abstract="".join(letters["abstract"]))
 
 
 class Mentions:
@@ -106,20 +115,19 @@ class Mentions:
             pieces = occurrences.anchors[self.terms == term].tolist()
             self._add(Kind.REFERENCE, occurrences.pieces[pieces[0]], term, [], pieces)
 
-    def shares(self, terms: np.ndarray) -> np.ndarray:
-        """Mentions by these terms, which are among the wanted: the share of each term that each mention holds."""
-        held = np.zeros((len(self.found), len(terms)))
+    def shares(self, terms: np.ndarray) -> csr_array:
+        """Mentions by these terms, which are the wanted ones: the share of each term that each mention holds."""
         order = np.argsort(terms)
-        columns = order[np.searchsorted(terms, self.terms[self._carrying], sorter=order)]
-        for owners in self._owners[self._ends[:, self._carrying]]:
-            np.add.at(held, (owners, columns), self.occurrences.weights[self._carrying])
-        return held / held.sum(0)
+        columns = np.tile(order[np.searchsorted(terms, self.terms[self._carrying], sorter=order)], 2)
+        weights = np.tile(self.occurrences.weights[self._carrying].astype(np.float64), 2)
+        cells = self._owners[self._ends[:, self._carrying]].ravel(), columns
+        return csr_array((weights / np.bincount(columns, weights)[columns], cells), (len(self.found), len(terms)))
 
-    def survivors(self) -> np.ndarray:
-        """Mentions by occurrences: those that remain when each mention is struck out."""
-        struck = np.zeros((len(self.found), len(self._owners)), bool)
-        for row, mention in zip(struck, self.found, strict=True):
-            row[mention.pieces] = True
+    def survivors(self, chosen: np.ndarray) -> np.ndarray:
+        """These mentions by occurrences: those that remain when each mention is struck out."""
+        struck = np.zeros((len(chosen), len(self._owners)), bool)
+        for row, number in zip(struck, chosen.tolist(), strict=True):
+            row[self.found[number].pieces] = True
         return ~(struck[:, self._ends[0]] | struck[:, self._ends[1]])
 
     def _add_words(self, term_documents: np.ndarray) -> None:

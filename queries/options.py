@@ -48,6 +48,6 @@ class Options:
                     raise InputError(f"{name} needs a calibrated ranker: full or graph")
         for name in ("within", "exclude", "without"):
             listed = getattr(self, name)
-            object.__setattr__(self, name, (listed,) if isinstance(listed, str) else tuple(listed))
+            object.__setattr__(self, name, (listed,) if isinstance(listed, str) else tuple(listed or ()))
             if len(getattr(self, name)) > MOST_LISTED:
                 raise InputError(f"{name} takes at most {MOST_LISTED} entries")

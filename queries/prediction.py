@@ -80,7 +80,8 @@ class Predictor:
         if self.options.ranker == "paper" and not document.keywords:
             found = find_keywords(self.generation, f"{document.title} . {document.abstract}")
             document = replace(document, keywords=tuple(dict.fromkeys(keyword.term.label for keyword in found)))
-        return strike(document, self.options.without) if self.options.without else document
+        struck = [spelling for label in self.options.without for spelling in self._spelt_out(label)]
+        return strike(document, struck) if struck else document
 
     def _spelt_out(self, keyword: str) -> list[str]:
         links = self.generation.links.to(keyword.upper()) if QID.fullmatch(keyword.upper()) else []

@@ -69,7 +69,8 @@ class Presenter:
                 classes[-1]["inherits"] = [
                     {"code": old, "inferred": scheme.concepts[old].successors_inferred} for old in retired
                 ]
-        subjects = (found["code"] for found in classes if not scheme.concepts[found["code"]].document_type)
+        beside_first = (found["code"] for found, top in zip(classes, numbers[0], strict=False) if top == numbers[0][0])
+        subjects = (code for code in beside_first if not scheme.concepts[code].document_type)
         return {
             "id": document.id,
             "classes": classes,

@@ -20,7 +20,7 @@ def run(generation: Generation, query: str) -> QuerySolutions | QueryBoolean | Q
     try:
         return generation.store.query(query, base_iri=generation.iris.base, prefixes=generation.iris.prefixes)
     except (SyntaxError, RuntimeError) as error:
-        raise QueryError(f"the query is not a SPARQL 1.1 query: {' '.join(str(error).split())[:300]}") from None
+        raise QueryError(f"the query cannot be run: {' '.join(str(error).split())[:300]}") from None
 
 
 def solutions(generation: Generation, query: str) -> QuerySolutions:

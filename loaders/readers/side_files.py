@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from kg.errors import InputError
+from kg.folding import keyword_key
 from kg.links import PERSON, QID, Link
 from kg.schemes import Scheme
 from loaders.readers.cells import MISSING, cell_text, one_line, read_id, read_list, read_text, unquoted
@@ -45,8 +46,8 @@ def read_links(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> list[Link]
             if not keyword:
                 raise InputError(f"{qid} has no keyword", table.file, line)
             link = Link(keyword, None if qid == "NONE" else qid, PERSON)
-            first_line, first = links.setdefault(keyword, (line, link))
-            if first != link:
+            first_line, first = links.setdefault(keyword_key(keyword), (line, link))
+            if first.qid != link.qid:
                 raise InputError(f'"{keyword}" has another item on line {first_line}', table.file, line)
     return [link for _, link in links.values()]
 

@@ -1,5 +1,6 @@
 """`mathkg query`: run SPARQL on a graph."""
 
+import re
 import signal
 import sys
 from pathlib import Path
@@ -25,7 +26,7 @@ def command(graph: str, query: str, output_format: str) -> None:
     from kg.folder import GraphFolder
     from kg.spreadsheets import as_text
     from mathkg.console import print_table
-    from queries.sparql import plain_value, run
+    from queries.sparql import run
 
     with GraphFolder(graph).open() as generation:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # A running query never returns to Python's handler.
@@ -39,13 +40,17 @@ def command(graph: str, query: str, output_format: str) -> None:
             print("true" if result else "false")
         else:
             names = [variable.value for variable in result.variables]
-            rows = ([plain_value(node) for node in solution] for solution in result)
+            rows = ([getattr(node, "value", node) for node in solution] for solution in result)
             if output_format == "table":
                 print_table(names, rows)
             else:
                 writer = csv.writer(sys.stdout, lineterminator="\n")
                 writer.writerow(names)
-                writer.writerows(map(as_text, row) for row in rows)
+                writer.writerows([cell if _is_number(cell) else as_text(cell) for cell in row] for row in rows)
+
+
+def _is_number(cell: object) -> bool:
+    return bool(re.fullmatch(r"-?[0-9]*\.?[0-9]+(?:[eE][+-]?[0-9]+)?", str(cell)))
 
 
 def _text_of(query: str) -> str:

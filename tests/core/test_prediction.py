@@ -319,3 +319,27 @@ def test_a_bad_query_and_an_update_are_refused(sample_graph):
     for query in ("SELECT ?x { ?x", "DELETE WHERE { ?s ?p ?o }"):
         result = mathkg("query", sample_graph, query, check=False)
         assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+
+
+def test_a_word_is_struck_out_of_a_keyword_too(graph):
+    struck = graph.answer(keywords=["planar graph"], references=["83c57"], without=["planar", "83c57"])
+    assert struck == graph.answer(keywords=["graph"])
+
+
+def test_the_primary_class_lies_in_the_first_branch(graph):
+    answer = graph.answer(title="survey monograph on logic")
+    assert answer["primary"][:2] == answer["levels"][0]["classes"][0]["code"][:2]
+
+
+def test_thousands_of_keywords_are_explained(graph):
+    first = graph.answer(
+        keywords=[f"graph x{n}" for n in range(15_000)], abstract="graph " * 15_000, explain=True, top=1
+    )
+    (suggestion,) = first["classes"]
+    assert sum(line["contribution"] for line in suggestion["evidence"]) == pytest.approx(suggestion["score"])
+
+
+@pytest.mark.parametrize("given", [{"title": math.nan}, {"keywords": ["a", None]}])
+def test_python_values_that_are_no_text_get_a_clear_error(graph, given):
+    with pytest.raises(InputError, match="must be strings"):
+        graph.answer(**given)
