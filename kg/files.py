@@ -1,4 +1,4 @@
-"""Writing a file so that no half of it is ever seen under its name."""
+"""Writing files so that they are there whole or not at all."""
 
 import os
 from collections.abc import Iterator
@@ -19,3 +19,12 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    """Wait until a file, or a folder's list of files, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

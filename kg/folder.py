@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from kg.errors import GraphError
+from kg.files import flush
 from kg.layout import Layout
 
 if TYPE_CHECKING:
@@ -132,7 +133,7 @@ class Draft:
         """Flush every file, then make this the current generation in one step."""
         for path in [*self.layout.root.rglob("*"), self.layout.root, self.layout.root.parent]:
             if self.layout.scratch not in path.parents:
-                _flush(path)
+                flush(path)
         _write_durably(self._pointer, self.layout.root.name.encode())
         # Tells a lost pointer from a first load that was killed, whose remains may be deleted.
         with suppress(OSError):
@@ -149,17 +150,9 @@ def _lock(folder: Path, mode: int) -> int:
     return descriptor
 
 
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
 def _write_durably(path: Path, data: bytes, *, in_place: bool = False) -> None:
     written = path if in_place else path.with_suffix(".new")
     written.write_bytes(data)
-    _flush(written)
+    flush(written)
     written.replace(path)
-    _flush(path.parent)
+    flush(path.parent)

@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 
 from kg.errors import GraphError
+from kg.files import flush
 from kg.folder import GraphFolder
 
 Entry = dict[str, Any]
@@ -25,7 +26,7 @@ def review_path(folder: GraphFolder, name: str) -> Path:
 def make_private_folder(path: Path) -> None:
     if not path.is_dir():
         path.mkdir(mode=0o700, exist_ok=True)
-        _flush_folder(path.parent)
+        flush(path.parent)
 
 
 class Journal:
@@ -91,7 +92,7 @@ class Journal:
                 os.ftruncate(descriptor, size)
                 raise
             if not size:
-                _flush_folder(self.path.parent)
+                flush(self.path.parent)
         finally:
             os.close(descriptor)
 
@@ -112,11 +113,3 @@ def _unfinished_line(descriptor: int, end: int) -> bytes:
         pieces.append(piece)
         end = 0 if newline else start
     return b"".join(reversed(pieces))
-
-
-def _flush_folder(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
