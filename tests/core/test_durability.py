@@ -4,7 +4,6 @@ import resource
 import shutil
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -80,9 +79,8 @@ list(ordered_map(lambda _: (os.write(1, b"working\\n"), time.sleep(600)), range(
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         assert parent.stdout.readline() == b"working\n"
         parent.kill()
-        started = time.monotonic()
-        parent.stdout.read()  # Ends when the last worker has let go of the pipe.
-    assert time.monotonic() - started < 300
+        parent.communicate(timeout=120)  # Returns only when the last worker has let go of the pipe.
+    assert parent.returncode == -9
 
 
 def test_an_old_generation_stays_while_a_reader_uses_it(graph_copy):
