@@ -8,7 +8,8 @@ from loaders.readers.records import Entry, Found, Rejected
 
 
 def is_zbmath_record(record: Mapping[str, Any]) -> bool:
-    return "editorial_contributions" in record or ("zbmath_url" in record and isinstance(record.get("title"), dict))
+    title = record.get("title")
+    return "editorial_contributions" in record or (isinstance(title, dict) and "title" in title)
 
 
 def zbmath_entry(record: Mapping[str, Any], line: int, raw: str | None) -> Found:
