@@ -22,6 +22,9 @@ from server.state import current_generation, per_generation, settings
 
 SUGGESTIONS = 9
 """One for each digit key."""
+MOST_SUGGESTIONS = 30
+LIKELY = 0.4
+"""The confidence from which a class is ticked for copying, and shown even beyond the usual number."""
 
 _LEAST_EXAMPLE_DOCUMENTS = 3
 
@@ -61,7 +64,7 @@ def answer() -> str:
         for labels in ([*keywords, *document.references], form.added)
     )
     terms = {"given": given, "added": added, "struck": form.without}
-    return render_template("classify_answer.html", **terms, **shown(document, found))
+    return render_template("classify_answer.html", likely=LIKELY, **terms, **shown(document, found))
 
 
 @blueprint.get("/classify/example")
@@ -73,7 +76,10 @@ def example() -> Response:
 
 
 def explained(document: Document, **options: Any) -> Answer:
-    return predict_one(document, explain=True, engine="matrix", top=SUGGESTIONS, **options)
+    """Under a scheme such as MeSH, a document may have more likely classes than there are digit keys."""
+    ranked = predict_one(document, engine="matrix", top=MOST_SUGGESTIONS, **options)["classes"]
+    top = max([SUGGESTIONS, *(place for place, found in enumerate(ranked, 1) if found["confidence"] >= LIKELY)])
+    return predict_one(document, explain=True, engine="matrix", top=top, **options)
 
 
 def shown(document: Document, found: Answer) -> dict[str, Any]:

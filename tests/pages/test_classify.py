@@ -113,3 +113,24 @@ def test_marking_keeps_the_text_and_cuts_no_formula(text, data):
     assert html.fromstring(f"<p>{''.join(tex(piece.text) for piece in pieces)}</p>").text_content() == text
     assert any(text[start : span["end"]] in piece.text for piece in pieces if piece.levels == "3")
     assert all(any(formula in piece.text for piece in pieces) for formula in FORMULA.findall(text))
+
+
+def test_prices_are_no_formula():
+    assert tex("from $20 a day to US$35, or $5-$9") == "from $20 a day to US$35, or $5-$9"
+    assert tex("$2$-groups of order $2^n$1").count('class="tex"') == 2
+
+
+def test_every_likely_class_is_shown_and_copied(page, tmp_path):
+    topics = {"insulin": "D", "malaria": "M", "asthma": "A", "fracture": "F"}
+    records = [
+        {"id": f"{topic}{n}", "title": f"{topic} trial {n}", "classes": [f"{letter}{at}" for at in range(12)]}
+        for topic, letter in topics.items()
+        for n in range(60)
+    ]
+    mathkg("load", tmp_path / "graph", write_jsonl(tmp_path / "trials.jsonl", records))
+    with serving(tmp_path / "graph") as server:
+        page.goto(server.url)
+        page.fill("[name=title]", "insulin trial")
+        page.get_by_role("button", name="Suggest classes").click()
+        expect(page.locator("[name=use]:checked")).to_have_count(12)
+        assert all(f"D{at}" in page.inner_text("#codes") for at in range(12))
