@@ -7,7 +7,11 @@ from typing import Any
 
 LONGEST_FORMULA = 400
 _BODY = f"{{1,{LONGEST_FORMULA}}}"
-FORMULA = rf"\$\$[^$]{_BODY}\$\$|\$[^$]{_BODY}\$|\\\((?:[^\\]|\\[^()]){_BODY}\\\)|\\\[(?:[^\\]|\\[^][]){_BODY}\\\]"
+_TWO_PRICES = rf"\$\d[^$\\^_]{_BODY}\$\d"
+FORMULA = (
+    rf"\$\$[^$]{_BODY}\$\$|(?!{_TWO_PRICES})\$[^$]{_BODY}\$"
+    rf"|\\\((?:[^\\]|\\[^()]){_BODY}\\\)|\\\[(?:[^\\]|\\[^][]){_BODY}\\\]"
+)
 """A pattern. The bound keeps an unmatched `$` from making a search quadratic."""
 
 _ACCENT = r"""\\(?:["'`^~=.]\ ?|[uvHckr](?:\ |(?=[{\\])))(?:\{\\?[A-Za-z]\}|\\[ij]\ ?|[A-Za-z])"""

@@ -36,7 +36,8 @@ class Partition:
         buffers = pa.py_buffer(self.piece_offsets), pa.py_buffer(self.piece_bytes)
         pieces = pa.LargeStringArray.from_buffers(len(self.piece_offsets) - 1, *buffers)
         first, second = (pieces.take(row[kept]) for row in self.spelling_pieces)
-        first = pc.if_else(pc.equal(second, ""), pc.utf8_rtrim(first, HYPHENS), first)
+        is_word = kinds_of(self.hashes)[self.spelt_terms[kept]] == Kind.WORD
+        first = pc.if_else(is_word, pc.utf8_rtrim(first, HYPHENS), first)
         columns = terms[kept], first, pc.utf8_rtrim(second, HYPHENS), self.spelling_counts[kept]
         return pa.table(list(columns), ["term", "first", "second", "count"])
 

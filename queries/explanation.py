@@ -16,6 +16,7 @@ from queries.signals import NO_EVIDENCE, SOURCES, Measured, compare, measure
 
 SIMILAR_SHOWN = 3
 _MOST_STRUCK = 40
+_SHORT_CAPTION = 32
 _DIGITS = 9
 _NEGLIGIBLE = 5e-5
 _WORDING = {
@@ -129,6 +130,7 @@ class _OtherEvidence:
         knowledge, compared, classes = generation.knowledge, measured.compared, candidates[shown]
         support = cells_at(knowledge.companions, candidates, classes) * measured.leads[0, :, None]
         named = {"companion": candidates[support.argmax(0)], "branch": generation.edges.ancestors[0, classes]}
+        self._scheme = generation.scheme
         self._codes = {kind: [generation.codes[number] for number in numbers] for kind, numbers in named.items()}
 
         order = np.argsort(-compared.similarities[0], kind="stable")
@@ -150,7 +152,9 @@ class _OtherEvidence:
             line["documents"] = found = self._similar[at]
             named = ", ".join(f"“{each['title']}”" if each["title"] else f"document {each['id']}" for each in found)
         elif kind in self._codes:
-            line["code"] = named = self._codes[kind][at]
+            line["code"] = code = self._codes[kind][at]
+            caption = self._scheme.label(code)
+            named = f"{code} ({caption})" if 0 < len(caption) <= _SHORT_CAPTION else code
         line["label"] = _WORDING[kind][contribution < 0].format(named)
         return line
 

@@ -146,7 +146,7 @@ def open_source(path: Path, encoding: str | None, on_bytes: Callable[[int], None
     path = Path(path)
     try:
         b"probe".decode(encoding or "utf-8", "ignore")
-    except (LookupError, UnicodeError):
+    except (LookupError, ValueError):
         raise InputError(f"{encoding} is not a known text encoding; try cp1252, latin-1 or utf-16") from None
     try:
         with ExitStack() as exit:

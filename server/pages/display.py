@@ -13,8 +13,7 @@ from server.api.entries import class_entry
 from server.language import caption_language
 from server.state import current_generation
 
-_TWO_PRICES = r"\$\d[^$\\^_]{0,1000}\$\d"
-FORMULA = re.compile(f"(?!{_TWO_PRICES})(?:{FORMULA_PATTERN})")
+FORMULA = re.compile(FORMULA_PATTERN)
 
 _ESCAPED_SIGN = re.compile(r"\\([{}&%#_])")
 

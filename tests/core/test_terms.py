@@ -137,3 +137,13 @@ def test_paired_products_are_the_dot_products(seed):
     picks = random.integers(0, 6, (3, 4))
     expected = np.take_along_axis(queries @ rows.T, picks, 1)
     assert (Queries(csr_array(queries)).times(csr_array(rows), picks) == expected).all()
+
+
+def test_text_between_two_prices_is_no_formula():
+    assert term_hash(Kind.WORD, "insulin") in hashes(abstract="It cost $20 with insulin and $35 without.")
+
+
+def test_every_term_of_a_graph_is_found_by_its_key(generation):
+    terms = list(generation.vocabulary)
+    assert any(term.key.endswith("-") for term in terms)
+    assert [term_hash(term.kind, term.key) for term in terms] == generation.edges.hashes.tolist()
