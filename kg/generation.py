@@ -122,6 +122,10 @@ class Generation:
             return match
         return next((name for name, mark in fingerprints(document).items() if mark in self.departed), None)
 
+    def titles_at(self, rows: list[int]) -> list[tuple[str, str]]:
+        """The id and the title of the documents at these rows of the table of documents."""
+        return [(document.id, document.title) for document in self.corpus.at(rows)]
+
     def document_ids(self) -> Iterator[str]:
         yield from self.corpus.ids()
 

@@ -1,13 +1,13 @@
-"""The ways to change a graph's documents: load, remove and rebuild. Each happens whole or not at all."""
+"""Creating a graph, or adding to it. A load happens whole or not at all."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import orjson
 from pyoxigraph import NamedNode
 
-from kg.errors import InputError, NotFoundError
+from kg.errors import InputError
 from kg.folder import GraphFolder
 from kg.iris import checked_base
 from kg.links import QID
@@ -69,24 +69,6 @@ def load(folder: GraphFolder, sources: Sequence[Source], options: LoadOptions, p
                     on_conflict=options.on_conflict,
                 )
         publish(inputs, progress, refit=options.refit, mapper=mapper)
-    return inputs.intake.summary
-
-
-def remove(folder: GraphFolder, ids: Iterable[str], progress: Progress = silent, *, refit: bool = True) -> Summary:
-    """An unknown id fails the whole removal. Only a refit erases every trace, so no graph is spared one."""
-    with changing(folder) as inputs:
-        inputs.manifest = inputs.manifest.after("remove")
-        if unknown := [identifier for identifier in dict.fromkeys(ids) if not inputs.intake.remove(identifier)]:
-            raise NotFoundError(f"nothing was removed: the graph has no document {', '.join(unknown[:10])}")
-        publish(inputs, progress, refit=refit)
-    return inputs.intake.summary
-
-
-def rebuild(folder: GraphFolder, progress: Progress = silent) -> Summary:
-    """Make the store and the cache anew from the kept inputs."""
-    with changing(folder) as inputs:
-        inputs.must_publish = True
-        publish(inputs, progress, refit=True)
     return inputs.intake.summary
 
 

@@ -73,7 +73,7 @@ class Graph:
         return load(self.folder, sources, LoadOptions(reading=reading, **options), progress)
 
     def remove(self, ids: str | Iterable[str], *, refit: bool = True, progress: Progress = silent) -> Summary:
-        from loaders.load import remove
+        from loaders.remove import remove
 
         self.close()
         return remove(self.folder, [ids] if isinstance(ids, str) else map(str, ids), progress, refit=refit)

@@ -138,10 +138,10 @@ class _OtherEvidence:
         labelled = cells_at(knowledge.example_labels, neighbours, classes)
         nearest = [np.flatnonzero(column)[:SIMILAR_SHOWN].tolist() for column in labelled.T]
         places = sorted({place for column in nearest for place in column})
-        documents = generation.corpus.at(knowledge.example_rows[neighbours[places]].tolist())
+        titles = generation.titles_at(knowledge.example_rows[neighbours[places]].tolist())
         similar: dict[int, SimilarDocument] = {
-            place: {"id": document.id, "title": document.title, "similarity": round(similarities[place], 4)}
-            for place, document in zip(places, documents, strict=True)
+            place: {"id": identifier, "title": title, "similarity": round(similarities[place], 4)}
+            for place, (identifier, title) in zip(places, titles, strict=True)
         }
         self._similar = [[similar[place] for place in column] for column in nearest]
 

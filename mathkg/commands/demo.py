@@ -43,7 +43,8 @@ def _free_port() -> int:
 def _load_and_predict(graph: Path, base_iri: str | None) -> None:
     from kg.documents import Document
     from kg.folder import GraphFolder
-    from loaders.load import LoadOptions, load, rebuild
+    from loaders.load import LoadOptions, load
+    from loaders.rebuild import rebuild
     from mathkg.answers import print_answer
     from mathkg.console import progress_display
     from queries.options import Options

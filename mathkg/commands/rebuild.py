@@ -10,7 +10,7 @@ from mathkg.commands.shared import graph_argument
 def command(graph: str) -> None:
     """Restore a damaged store from the graph's kept inputs."""
     from kg.folder import GraphFolder
-    from loaders.load import rebuild
+    from loaders.rebuild import rebuild
     from mathkg.console import progress_display
     from mathkg.summaries import print_summary
 

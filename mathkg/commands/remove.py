@@ -12,7 +12,7 @@ from mathkg.commands.shared import graph_argument
 def command(graph: str, ids: tuple[str, ...], refit: bool) -> None:
     """Take documents out of a graph, as if they had never been loaded."""
     from kg.folder import GraphFolder
-    from loaders.load import remove
+    from loaders.remove import remove
     from mathkg.console import progress_display
     from mathkg.summaries import print_summary
 

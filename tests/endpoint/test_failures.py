@@ -13,7 +13,7 @@ from pyoxigraph import NamedNode, Quad
 from werkzeug import Response
 
 from kg.folder import GraphFolder
-from loaders.load import rebuild
+from loaders.rebuild import rebuild
 from mathkg import Endpoint, Graph, ServiceError
 from queries.endpoint import publishing
 from tests.endpoint.virtuoso import PASSWORD, USER, free_ports

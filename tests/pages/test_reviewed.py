@@ -9,7 +9,8 @@ from kg.documents import Document
 from kg.errors import GraphError
 from kg.folder import GraphFolder
 from kg.reviews import Arrival, Fault, Queue, queues
-from loaders.load import LoadOptions, load, remove
+from loaders.load import LoadOptions, load
+from loaders.remove import remove
 
 KNOTS = {"id": "1", "title": "Knot groups", "abstract": "On fibred knots.", "classes": ["57K10"]}
 PRIMES = {"id": "2", "title": "Twin primes", "classes": ["11N05"]}
