@@ -10,7 +10,7 @@ import click
 from kg.errors import MathKGError
 
 COMMANDS = (
-    *("demo", "load", "remove", "rebuild", "predict", "evaluate", "stats"),
+    *("demo", "load", "remove", "rebuild", "check", "predict", "evaluate", "stats"),
     *("query", "export", "publish", "serve", "link", "seed", "fetch"),
 )
 
