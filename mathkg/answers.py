@@ -7,11 +7,11 @@ from typing import Any
 
 import orjson
 
-from kg.documents import Document
 from kg.spreadsheets import as_text
-from loaders.readers import Accepted, Record, Rejected
+from loaders.answering import add_faults, document_of
+from loaders.readers import Record
 from mathkg.console import print_table, printable
-from queries.answers import Answer, Evidence
+from queries.answers import Answer, Branch, Evidence
 from queries.options import Options
 from queries.prediction import Predictor
 
@@ -21,11 +21,8 @@ _EVIDENCE_IN_FULL = 6
 
 def answer_records(predictor: Predictor, records: Sequence[Record]) -> list[Answer]:
     """One answer for each record. That of an unreadable one is empty, and says why."""
-    documents = [record.document if isinstance(record, Accepted) else Document(record.id) for record in records]
-    answers = list(predictor.many(documents))
-    for record, answer in zip(records, answers, strict=True):
-        if isinstance(record, Rejected):
-            answer["message"] = f"line {record.line}: {record.cause}" if record.line else record.cause
+    answers = list(predictor.many(map(document_of, records)))
+    add_faults(answers, records)
     return answers
 
 
@@ -34,14 +31,31 @@ def columns(options: Options) -> list[str]:
     return ["id", "rank", "code", "label", "score", "confidence", "primary", *extra, "message"]
 
 
-def as_rows(answers: Iterable[Answer]) -> Iterator[dict[str, Any]]:
-    """A row for each suggestion, and one for a document that has none."""
+def as_rows(answers: Iterable[Answer], options: Options) -> Iterator[dict[str, Any]]:
+    """A row for each suggestion, and one for a document that has none.
+
+    Only the row of what is assigned says `auto`. Where that is a branch, it gets a row of its own, with no rank.
+    """
     for answer in answers:
         shared = {"id": answer["id"], "decision": answer.get("decision"), "message": answer.get("message")}
+        assigned = _assigned(answer, options.level)
+        if assigned and assigned["code"] != answer["classes"][0]["code"]:
+            yield {**shared, "primary": False, **assigned}
+            shared["decision"] = None
         for rank, suggestion in enumerate(answer["classes"], 1):
             yield {**shared, "rank": rank, "primary": suggestion["code"] == answer["primary"], **suggestion}
+            if assigned:
+                shared["decision"] = None
         if not answer["classes"]:
             yield shared
+
+
+def _assigned(answer: Answer, level: int) -> Branch | None:
+    """What `auto` vouches for: the first class, which need not be the primary one, or its ancestor at `level`."""
+    if answer.get("decision") != "auto":
+        return None
+    by_level: list[Sequence[Branch]] = [*(above["classes"] for above in answer["levels"]), answer["classes"]]
+    return by_level[level - 1][0]
 
 
 def as_jsonl(answers: Iterable[Answer], options: Options) -> bytes:
@@ -50,14 +64,14 @@ def as_jsonl(answers: Iterable[Answer], options: Options) -> bytes:
 
 def as_csv(answers: Iterable[Answer], options: Options) -> bytes:
     text, names = io.StringIO(), columns(options)
-    rows = ({**row, "evidence": "; ".join(map(_signed, row.get("evidence", ())))} for row in as_rows(answers))
+    rows = ({**row, "evidence": "; ".join(map(_signed, row.get("evidence", ())))} for row in as_rows(answers, options))
     csv.writer(text, lineterminator="\n").writerows([as_text(row.get(name)) for name in names] for row in rows)
     return text.getvalue().encode()
 
 
-def print_answer(answer: Answer, *, explain: bool) -> None:
+def print_answer(answer: Answer, options: Options) -> None:
     """The table shows the leading evidence; with `explain`, the arithmetic and the query."""
-    rows = []
+    rows, explain = [], options.explain
     for suggestion in answer["classes"]:
         lines = suggestion.get("evidence", [])
         leading = [
@@ -87,9 +101,12 @@ def print_answer(answer: Answer, *, explain: bool) -> None:
         ("code", "caption", "score", "confidence", "evidence"), rows, right=("score", "confidence"), title=title
     )
     path = [level["classes"][0]["code"] for level in answer["levels"]]
-    print(printable(f"\nPrimary: {answer['primary']}. The first class lies in {' > '.join(dict.fromkeys(path))}.\n"))
+    ending = f"Primary: {answer['primary']}. The first class lies in {' > '.join(dict.fromkeys(path))}."
+    if assigned := _assigned(answer, options.level):
+        ending += f" Assigned: {assigned['code']}."
+    print(printable(f"\n{ending}\n"))
     if explain and "sparql" in answer:
-        print(answer["sparql"])
+        print(printable(answer["sparql"]))
 
 
 def _arithmetic(lines: list[Evidence]) -> str:

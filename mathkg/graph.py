@@ -15,16 +15,17 @@ from kg.generation import Generation
 from kg.links import Link
 from kg.parallel import batches
 from kg.progress import Progress, silent
+from loaders.answering import as_typed
 from loaders.readers import Deleted, ReadOptions
 from loaders.sources import Source, read_source
 from loaders.summary import Summary
-from loaders.typed import typed_document, typed_options
+from loaders.typed import checked_record, typed_options
 from mathkg.answers import answer_records, as_rows, columns
 from queries import distributions
 from queries.answers import Answer
 from queries.endpoint.settings import Endpoint
 from queries.export import export
-from queries.options import Options
+from queries.options import RECORD_NAMES, Options
 from queries.prediction import BATCH_SIZE, Predictor
 from queries.sparql import plain_value, run
 from queries.statistics import statistics
@@ -34,8 +35,6 @@ if TYPE_CHECKING:
 
     from queries.endpoint.publishing import Publication
     from queries.evaluation.result import Evaluation
-
-_DOCUMENT_FIELDS = ("id", "title", "abstract", "keywords", "references")
 
 
 class Graph:
@@ -79,23 +78,22 @@ class Graph:
         return remove(self.folder, [ids] if isinstance(ids, str) else map(str, ids), progress, refit=refit)
 
     def predict(self, source: Source | None = None, **options: Any) -> "DataFrame":
-        """A row for each suggestion, for `source` or for one `title`, `abstract`, `keywords` and `references`."""
+        """A row for each suggestion, for `source` or for one document's fields: `title`, `keywords` and so on."""
         answers = self.answer_all(source, **options) if source is not None else [self.answer(**options)]
-        names = columns(Options(explain=options.get("explain", False), precision=options.get("precision")))
-        return _frame(as_rows(answers), names).astype({"rank": "Int64"})
+        asked = Options(**{name: options[name] for name in ("explain", "precision", "level") if name in options})
+        return _frame(as_rows(answers, asked), columns(asked)).astype({"rank": "Int64"})
 
     def answer(self, **options: Any) -> Answer:
         """One document's prediction as the dict that `predict --format jsonl` prints."""
         generation = self._generation()
-        given = {name: options.pop(name) for name in _DOCUMENT_FIELDS if name in options}
-        document = typed_document(
-            generation.scheme, **{name: value for name, value in given.items() if value is not None}
-        )
-        return Predictor(generation, typed_options(generation.scheme, **options)).one(document)
+        given = {name: options.pop(name) for name in RECORD_NAMES if name in options}
+        record = checked_record(generation.scheme, given)
+        predictor = Predictor(generation, typed_options(generation.scheme, **options))
+        return as_typed(predictor.one(record.document), record, given)
 
     def answer_all(self, source: Source, **options: Any) -> Iterator[Answer]:
         """The same for each document of `source`, in order, as a stream."""
-        if mixed := [name for name in _DOCUMENT_FIELDS if name in options]:
+        if mixed := [name for name in RECORD_NAMES if name in options]:
             raise InputError(f"give either a source of documents or {mixed[0]}")
         if self.endpoint:
             options.setdefault("engine", "sparql")

@@ -4,18 +4,19 @@ import gc
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from kg.documents import Document
 from kg.errors import InputError
 from kg.generation import Generation
 from kg.parallel import batches, ordered_map
+from loaders.answering import add_faults, as_typed, document_of
 from loaders.readers import Accepted, Deleted, Record, Rejected
-from mathkg.answers import answer_records, as_csv, as_jsonl, columns, print_answer
+from loaders.typed import checked_record
+from mathkg.answers import as_csv, as_jsonl, columns, print_answer
 from mathkg.console import note
 from queries.answers import Answer
 from queries.options import Options
@@ -26,8 +27,8 @@ _MADE_ID = re.compile(r"doc-[0-9a-f]{16}")
 _EXPLAINED_AT_ONCE = 8
 _LARGEST_KEPT_BYTES = 31 << 20
 
-Rendered = tuple[bytes | list[Answer], Counter[str]]
-"""Finished text, or answers for the table; and their messages."""
+Rendered = bytes | list[Answer]
+"""Finished text, or answers for the table."""
 
 
 class Printer:
@@ -37,13 +38,21 @@ class Printer:
         self._header = (",".join(columns(options)) + "\n").encode() if output_format == "csv" else b""
         self._read = self._unreadable = self._faults = self._made_ids = 0
 
-    def print_one(self, document: Document) -> None:
-        for message in self._print(self._rendered([self._predictor.one(document)])):
-            note(message)
+    def print_one(self, fields: Mapping[str, Any]) -> None:
+        record = checked_record(self._predictor.generation.scheme, fields)
+        answer = as_typed(self._predictor.one(record.document), record, fields)
+        self._print(self._rendered([answer]))
+        if "message" in answer:
+            note(answer["message"])
 
     def print_all(self, records: Iterable[Record], file: str) -> None:
-        def answer(batch: list[Record]) -> Rendered:
-            return self._rendered(answer_records(self._predictor, batch))
+        def answer(batch: list[Record]) -> tuple[Rendered, Counter[str]]:
+            answers = list(self._predictor.many(map(document_of, batch)))
+            # A record's own faults are noted as it is read, with its line.
+            read = (found for found, record in zip(answers, batch, strict=True) if isinstance(record, Accepted))
+            messages = Counter(found["message"] for found in read if "message" in found)
+            add_faults(answers, batch)
+            return self._rendered(answers), messages
 
         gc.freeze()  # The workers should not each touch what they inherit.
         # Once it has freed so large a block, glibc keeps each batch's memory for the next, which saves page faults.
@@ -52,11 +61,10 @@ class Printer:
         groups = batches(self._watched(records, file), size)
         messages: Counter[str] = Counter()
         # The store's threads do not survive a fork.
-        for rendered in (map if self._options.engine == "sparql" else ordered_map)(answer, groups):
-            messages += self._print(rendered)
-        for message, count in islice(
-            ((m, n) for m, n in messages.most_common() if not m.startswith("line ")), _FAULTS_SHOWN
-        ):
+        for rendered, said in (map if self._options.engine == "sparql" else ordered_map)(answer, groups):
+            self._print(rendered)
+            messages += said
+        for message, count in messages.most_common(_FAULTS_SHOWN):
             note(f"{count:,} of {self._read:,} documents: {message}")
         if self._made_ids == self._read > 1:
             note(f"{file}: found no ids, so made them; answers are in the file's order. Use --column id=HEADER")
@@ -81,18 +89,15 @@ class Printer:
             yield record
 
     def _rendered(self, answers: list[Answer]) -> Rendered:
-        messages = Counter(answer["message"] for answer in answers if "message" in answer)
         if self._format == "table":
-            return answers, messages
-        return (as_csv if self._format == "csv" else as_jsonl)(answers, self._options), messages
+            return answers
+        return (as_csv if self._format == "csv" else as_jsonl)(answers, self._options)
 
-    def _print(self, rendered: Rendered) -> Counter[str]:
-        output, messages = rendered
+    def _print(self, output: Rendered) -> None:
         if isinstance(output, bytes):
             sys.stdout.buffer.writelines([self._header, output])
             sys.stdout.buffer.flush()
             self._header = b""
         else:
             for answer in output:
-                print_answer(answer, explain=self._options.explain)
-        return messages
+                print_answer(answer, self._options)

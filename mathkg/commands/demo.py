@@ -60,4 +60,5 @@ def _load_and_predict(graph: Path, base_iri: str | None) -> None:
     print(f"Loaded the sample: {records} invented, model-labelled records.")
     print(f"Classes for the keywords {' and '.join(f'“{keyword}”' for keyword in keywords)}:\n")
     with folder.open() as generation:
-        print_answer(Predictor(generation, Options(top=3, explain=True)).one(Document(keywords=keywords)), explain=True)
+        asked = Options(top=3, explain=True)
+        print_answer(Predictor(generation, asked).one(Document(keywords=keywords)), asked)

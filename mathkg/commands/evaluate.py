@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from mathkg.commands.shared import FILE, format_option, graph_argument, ranking_options, read_options, reading_options
+from mathkg.commands.shared import FILE, declared_options, format_option, graph_argument, read_options, reading_options
+from queries.options import OPTIONS
 
 _MEASURES = {"nDCG": "ndcg", "precision": "p", "recall": "r", "F1": "f1"}
 
@@ -21,7 +22,7 @@ _MEASURES = {"nDCG": "ndcg", "precision": "p", "recall": "r", "F1": "f1"}
     help="Write an HTML report with plots, and its tables as CSV.",
 )
 @click.option("--keep-seen", is_flag=True, help="Also score documents that the graph holds, which flatters it.")
-@ranking_options
+@declared_options(option for option in OPTIONS if option.name in ("ranker", "all_codes"))
 @format_option("table", "json")
 @reading_options
 def command(

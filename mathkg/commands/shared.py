@@ -2,12 +2,14 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
+
+from queries.parameters import Parameter
 
 if TYPE_CHECKING:
     from kg.generation import Generation
@@ -37,13 +39,23 @@ def reading_options(command: Command) -> Command:
     return command
 
 
-def ranking_options(command: Command) -> Command:
-    """Adds `ranker` and `all_codes`."""
-    rankers = click.Choice(["full", "graph", "paper"], case_sensitive=False)
-    command = click.option(
-        "--all-codes", is_flag=True, help="Admit every code that the documents use, retired ones too."
-    )(command)
-    return click.option("--ranker", type=rankers, default="full", show_default=True)(command)
+def declared_options(parameters: Iterable[Parameter]) -> Callable[[Command], Command]:
+    """An option for each parameter. That of a list is repeated, and named in the singular: `--keyword`."""
+
+    def add(command: Command) -> Command:
+        for one in reversed(list(parameters)):
+            flag, help = one.name.replace("_", "-"), one.help
+            settings: dict[str, Any] = {"default": one.default, "show_default": bool(one.default)}
+            if one.kind is tuple:
+                flag, help, settings = flag.removesuffix("s"), f"{help} Repeat for more.", {"multiple": True}
+            elif one.kind is bool:
+                settings = {"is_flag": True}
+            else:
+                settings["type"] = click.Choice(one.choices, case_sensitive=False) if one.choices else one.kind
+            command = click.option(f"--{flag}", one.name, metavar=one.metavar, help=help, **settings)(command)
+        return command
+
+    return add
 
 
 def endpoint_options(command: Command) -> Command:

@@ -80,7 +80,7 @@ def _try_in_detail(predictor: Predictor, documents: Sequence[Document]) -> list[
 
 
 def _evidence(document: Document) -> Document:
-    return Document("", document.title, document.abstract, document.keywords, document.references)
+    return replace(document, classes=(), primary=None)
 
 
 def _outcome(document: Document, views: dict[str, Suggested], similar: np.ndarray | None = None) -> Outcome:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from kg import tex
 from kg.documents import Document
@@ -19,9 +20,9 @@ _GAP = f" {END_OF_FIELD} "
 def evidence_views(document: Document) -> dict[str, Document]:
     """One for each of `EVIDENCE_VIEWS` that the document has."""
     views = (
-        Document(keywords=document.keywords),
-        Document(title=document.title, abstract=document.abstract),
-        Document(references=document.references),
+        _view(document, keywords=document.keywords),
+        _view(document, title=document.title, abstract=document.abstract),
+        _view(document, references=document.references),
     )
     return {name: view for name, view in zip(EVIDENCE_VIEWS, views, strict=True) if view.has_evidence}
 
@@ -31,10 +32,15 @@ def formula_views(document: Document) -> dict[str, Document]:
 
     def rewritten(change: Callable[[str], str]) -> Document:
         keywords = tuple(filter(None, map(change, document.keywords)))
-        return Document(title=change(document.title), abstract=change(document.abstract), keywords=keywords)
+        return _view(document, title=change(document.title), abstract=change(document.abstract), keywords=keywords)
 
     formulae = rewritten(lambda text: _GAP.join(_FORMULA.findall(text)))
     if not formulae.has_evidence:
         return {}
     views = rewritten(lambda text: _FORMULA.sub(_GAP, text)), formulae, rewritten(str)
     return dict(zip(FORMULA_VIEWS, views, strict=True))
+
+
+def _view(document: Document, **evidence: Any) -> Document:
+    """It stays the same work, of the same year."""
+    return Document(id=document.id, doi=document.doi, year=document.year, **evidence)

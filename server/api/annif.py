@@ -4,11 +4,11 @@ from importlib.metadata import version
 from typing import Annotated, Any, TypedDict
 
 from flask import Blueprint, Response, abort
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, defstruct, field
 
 from kg.errors import NotFoundError
 from loaders.typed import typed_document
-from queries.options import MOST_CLASSES
+from queries.options import CONTENT_FIELDS, MOST_CLASSES
 from server.api.operations import operation
 from server.api.predicting import predict_many
 from server.api.reading import check_batch
@@ -19,6 +19,8 @@ from server.state import current_generation
 
 PROJECTS = {"mathkg": "full", "mathkg-graph": "graph", "mathkg-paper": "paper"}
 
+_METADATA = {one.name: one.kind is tuple for one in CONTENT_FIELDS if one.name != "abstract"}
+"""The fields beside the text, and whether each is a list, whose entries are separated by semicolons."""
 _TEXT = {"text": "The entropy of a black hole"}
 
 blueprint = allow_any_origin(Blueprint("annif", __name__))
@@ -30,10 +32,13 @@ class SuggestOptions(Struct, kw_only=True):
     language: Language = ""
 
 
-class SuggestForm(SuggestOptions, kw_only=True):
-    text: Text
-    metadata_title: Text = ""
-    metadata_keywords: Annotated[Text, Meta(description="Separated by semicolons.")] = ""
+SuggestForm: Any = defstruct(
+    "SuggestForm",
+    [("text", Text), *((f"metadata_{name}", Text, "") for name in _METADATA)],
+    bases=(SuggestOptions,),
+    kw_only=True,
+    namespace={"__doc__": "The entries of a list are separated by semicolons."},
+)
 
 
 class AnnifDocument(Struct):
@@ -124,14 +129,14 @@ def project(project_id: str) -> Project:
         "vocab_language": generation.scheme.language,
         "is_trained": True,
         "modification_time": generation.manifest.loads[-1].time,
-        "metadata_fields": ["title", "keywords"],
+        "metadata_fields": list(_METADATA),
     }
 
 
 @operation(blueprint, "POST", "/v1/projects/<project_id>/suggest", _TEXT)
 def suggest(project_id: str, form: SuggestForm) -> Subjects:
     """Suggest classes for a text. `score` is the confidence."""
-    metadata = {"title": form.metadata_title, "keywords": form.metadata_keywords}
+    metadata = {name: getattr(form, f"metadata_{name}") for name in _METADATA}
     return {"results": _subjects(project_id, [AnnifDocument(form.text, None, metadata)], form)[0]}
 
 
@@ -160,18 +165,17 @@ def _vocab() -> Vocab:
     return {"vocab_id": "scheme", "languages": languages(generation), "size": len(generation.codes), "loaded": True}
 
 
+def _fields(metadata: dict[str, str]) -> dict[str, Any]:
+    given = {name: value for name, value in metadata.items() if value and name in _METADATA}
+    return {"date": metadata.get("date")} | {
+        name: value.split(";") if _METADATA[name] else value for name, value in given.items()
+    }
+
+
 def _subjects(project_id: str, texts: list[AnnifDocument], asked: SuggestOptions) -> list[list[Subject]]:
     generation = current_generation()
     options: dict[str, Any] = {"ranker": _ranker(project_id), "top": min(asked.limit or 1, MOST_CLASSES)}
-    documents = [
-        typed_document(
-            generation.scheme,
-            title=text.metadata.get("title", ""),
-            abstract=text.text,
-            keywords=text.metadata.get("keywords", "").split(";"),
-        )
-        for text in texts
-    ]
+    documents = [typed_document(generation.scheme, abstract=text.text, **_fields(text.metadata)) for text in texts]
     iri = generation.iris.concept
     return [
         [

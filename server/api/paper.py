@@ -7,11 +7,10 @@ from flask import Blueprint, render_template
 from msgspec import Meta, Struct
 
 from kg.links import Link
-from loaders.typed import typed_document
 from queries.keywords import FoundKeyword
 from server.addresses import local_url
 from server.api.operations import operation
-from server.api.predicting import keywords_in, predict_one
+from server.api.predicting import answer_one, keywords_in
 from server.api.shapes import Text
 from server.cors import allow_any_origin
 from server.state import current_generation
@@ -98,7 +97,7 @@ def predict_linked_text_keywords(query: TextRequest) -> str:
 
 
 def _codes(**fields: Any) -> Codes:
-    answer = predict_one(typed_document(current_generation().scheme, **fields), top=CLASSES_LISTED)
+    answer = answer_one(fields, top=CLASSES_LISTED)
     return {"mscs": [suggestion["code"] for suggestion in answer["classes"]]}
 
 

@@ -1,6 +1,6 @@
 """The one way from a request to `queries.prediction`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -8,7 +8,8 @@ from flask import abort
 
 from kg.documents import Document
 from kg.parallel import batches
-from loaders.typed import typed_options
+from loaders.answering import as_typed, document_of
+from loaders.typed import checked_record, typed_options, typed_record
 from queries.answers import Answer
 from queries.keywords import FoundKeyword, find_keywords
 from queries.prediction import BATCH_SIZE, Predictor
@@ -23,6 +24,18 @@ MOST_EXPLAINED = 5000
 # One at a time in each process: threads that take turns at the interpreter's lock only slow each other.
 predictions = Share("predictions", running=1, waiting=39, patience=30)
 _long_texts = Share("long texts", running=1, waiting=15, patience=30)
+
+
+def answer_one(fields: Mapping[str, Any], **options: Any) -> Answer:
+    record = checked_record(current_generation().scheme, fields)
+    return as_typed(predict_one(record.document, **options), record, fields)
+
+
+def answer_all(sent: Sequence[Mapping[str, Any]], **options: Any) -> list[Answer]:
+    """As in a file, one bad document does not fail the rest."""
+    scheme = current_generation().scheme
+    records = [typed_record(scheme, fields) for fields in sent]
+    return list(map(as_typed, predict_many(list(map(document_of, records)), **options), records, sent))
 
 
 def predict_one(document: Document, **options: Any) -> Answer:

@@ -1,20 +1,19 @@
 """`/api`: prediction, explanation, keywords, the two distributions, and search."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from flask import Blueprint
 
-from kg.documents import Document
-from kg.errors import InputError
-from loaders.typed import typed_document
 from queries import distributions
 from queries.answers import Answer
 from queries.distributions import ClassCount, TermCount
+from queries.options import OPTIONS, RECORD_NAMES
 from queries.search import search_classes
 from server.api import shapes
 from server.api.entries import class_entry, named_term, term_entries
 from server.api.operations import operation
-from server.api.predicting import keywords_in, predict_many, predict_one
+from server.api.predicting import answer_all, answer_one, keywords_in
 from server.api.reading import check_batch
 from server.codes import class_code
 from server.cors import allow_any_origin
@@ -29,30 +28,20 @@ blueprint = allow_any_origin(Blueprint("api", __name__))
 @operation(blueprint, "POST", "/api/predict", _EXAMPLE)
 def predict(body: shapes.PredictRequest) -> Answer:
     """Suggest classes for one document."""
-    return predict_one(_document(body), **_options(body))
+    return answer_one(_given(body, RECORD_NAMES), **_options(body))
 
 
 @operation(blueprint, "POST", "/api/explain", _EXAMPLE)
 def explain(body: shapes.PredictRequest) -> Answer:
     """Suggest classes, with the evidence that adds up to each score and the SPARQL query."""
-    return predict_one(_document(body), **_options(body) | {"explain": True})
+    return answer_one(_given(body, RECORD_NAMES), **_options(body) | {"explain": True})
 
 
 @operation(blueprint, "POST", "/api/predict-batch", {"documents": [_EXAMPLE]})
 def predict_batch(body: shapes.BatchRequest) -> shapes.BatchReply:
     """Suggest classes for several documents: one answer for each, in order."""
     check_batch(body.documents)
-    documents, faults = [], {}
-    for place, fields in enumerate(body.documents):
-        try:
-            documents.append(_document(fields))
-        except InputError as error:  # As in a file, one bad document does not fail the rest.
-            documents.append(Document(_id(fields)))
-            faults[place] = str(error)
-    answers = predict_many(documents, **_options(body))
-    for place, fault in faults.items():
-        answers[place]["message"] = fault
-    return {"answers": answers}
+    return {"answers": answer_all([_given(fields, RECORD_NAMES) for fields in body.documents], **_options(body))}
 
 
 @operation(blueprint, "POST", "/api/keywords", {"text": "Black holes and the path integral"})
@@ -97,20 +86,11 @@ def search(query: shapes.SearchRequest) -> shapes.SearchReply:
     }
 
 
-def _document(fields: shapes.DocumentFields) -> Document:
-    given = _given(fields, ("title", "abstract", "keywords", "references"))
-    return typed_document(current_generation().scheme, id=_id(fields), **given)
+def _options(body: object) -> dict[str, Any]:
+    return _given(body, (option.name for option in OPTIONS))
 
 
-def _id(fields: shapes.DocumentFields) -> str:
-    return "" if fields.id is None else str(fields.id)
-
-
-def _options(fields: shapes.OptionFields) -> dict[str, Any]:
-    return _given(fields, shapes.OptionFields.__struct_fields__)
-
-
-def _given(fields: object, names: tuple[str, ...]) -> dict[str, Any]:
+def _given(fields: object, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(fields, name)) is not None}
 
 

@@ -3,64 +3,58 @@
 from typing import Annotated, Any, Literal, TypedDict
 
 from msgspec import Meta, Struct, defstruct
-from msgspec.structs import fields as struct_fields
 
 from loaders.readers.records import MAX_FIELD_CHARS, MAX_KEYWORD_CHARS
 from queries.answers import Answer
-from queries.options import MOST_CLASSES, MOST_LISTED
+from queries.options import DOCUMENT_FIELDS, LONGEST_LANGUAGE_TAG, MOST_CLASSES, OPTIONS, RECORD_NAMES
+from queries.parameters import MOST_LISTED, Parameter
 
 Text = Annotated[str, Meta(max_length=MAX_FIELD_CHARS)]
 Name = Annotated[str, Meta(max_length=MAX_KEYWORD_CHARS)]
 Names = Annotated[list[Name], Meta(max_length=MOST_LISTED)] | Name
 Limit = Annotated[int, Meta(ge=1, le=MOST_CLASSES)]
 Fraction = Annotated[float, Meta(gt=0, lt=1)]
-Language = Annotated[str, Meta(max_length=35, description="The captions' language. By default from Accept-Language.")]
+Language = Annotated[
+    str, Meta(max_length=LONGEST_LANGUAGE_TAG, description="The captions' language. By default from Accept-Language.")
+]
 
 
-class DocumentFields(Struct, kw_only=True, forbid_unknown_fields=True):
-    """A document to classify. Labels and bibliographic fields are allowed, and ignored."""
-
-    id: str | int | None = None
-    title: Text | None = None
-    abstract: Text | None = None
-    keywords: Annotated[list[Name] | Name | None, Meta(description="Keywords, or the QIDs of linked ones.")] = None
-    references: Annotated[list[str] | str | None, Meta(description="The codes of cited works.")] = None
-    classes: Any = None
-    msc: Any = None
-    mesh: Any = None
-    primary: Any = None
-    doi: Any = None
-    year: Any = None
+def _option_type(option: Parameter) -> Any:
+    if option.choices:
+        return Literal[option.choices]
+    if option.kind in (int, str):
+        return Annotated[
+            option.kind, Meta(ge=1, le=option.most) if option.kind is int else Meta(max_length=option.most)
+        ]
+    return {float: Fraction, tuple: Names, bool: bool}[option.kind]
 
 
-class OptionFields(Struct, kw_only=True, forbid_unknown_fields=True):
-    top: Limit | None = None
-    ranker: Literal["full", "graph", "paper"] | None = None
-    engine: Literal["sparql", "matrix"] | None = None
-    explain: bool | None = None
-    all_codes: Annotated[bool | None, Meta(description="Admit retired codes too.")] = None
-    precision: Annotated[Fraction | None, Meta(description="Adds `decision`: `auto` or `review`.")] = None
-    level: Annotated[Literal[1, 2, 3] | None, Meta(description="The level at which `precision` holds.")] = None
-    recall: Annotated[Fraction | None, Meta(description="List enough classes to hold this share.")] = None
-    within: Annotated[Names | None, Meta(description="Suggest only classes of these branches.")] = None
-    exclude: Annotated[Names | None, Meta(description="Suggest no class of these branches.")] = None
-    without: Annotated[Names | None, Meta(description="Terms to strike out of the document.")] = None
-    language: Language | None = None
+def _field_type(field: Parameter) -> Any:
+    """As loose as in a file, where an id may be a number, a year a date, and a list one string."""
+    if field.name in ("id", "doi"):
+        return str | int
+    return {str: Text, tuple: list[Text] | Text, int: int | float | Name}[field.kind]
 
 
-def _joined(name: str, description: str, *parts: type[Struct]) -> Any:
-    """A struct has one base at most."""
-    fields = [(field.name, field.type, field.default) for part in parts for field in struct_fields(part)]
+def _declared(parameter: Parameter, kind: Any) -> tuple[str, Any, None]:
+    return parameter.name, Annotated[kind | None, Meta(description=parameter.help or None)], None
+
+
+def _request(name: str, description: str, fields: list[Any]) -> Any:
     return defstruct(name, fields, kw_only=True, forbid_unknown_fields=True, namespace={"__doc__": description})
 
 
-PredictRequest = _joined(
-    "PredictRequest", "A document and the options of `mathkg predict`.", DocumentFields, OptionFields
+_OPTIONS = [_declared(option, _option_type(option)) for option in OPTIONS]
+_FIELDS = {field.name: _declared(field, _field_type(field)) for field in DOCUMENT_FIELDS}
+_RECORD = [_FIELDS.get(name, (name, Any, None)) for name in RECORD_NAMES]
+
+DocumentFields = _request("DocumentFields", "A document to classify. Its own labels are ignored.", _RECORD)
+PredictRequest = _request("PredictRequest", "A document and the options of `mathkg predict`.", [*_RECORD, *_OPTIONS])
+BatchRequest = _request(
+    "BatchRequest",
+    "Documents and the options of `mathkg predict`.",
+    [("documents", list[DocumentFields]), *_OPTIONS],  # type: ignore[valid-type]
 )
-
-
-class BatchRequest(OptionFields, kw_only=True):
-    documents: list[DocumentFields]
 
 
 class BatchReply(TypedDict):

@@ -70,9 +70,9 @@ def test_options_and_records_as_people_send_them(server_url):
 
 
 def test_one_bad_document_does_not_fail_a_batch(server_url):
-    documents = [{"id": 1, "references": ["no code"]}, {"id": "b", "title": TEXT}]
+    documents = [{"id": 1, "references": ["83Z5"]}, {"id": "b", "title": TEXT}]
     bad, good = post(server_url, "/api/predict-batch", documents=documents, explain=True)["answers"]
-    assert (bad["id"], bad["classes"], "bad reference" in bad["message"]) == ("1", [], True)
+    assert (bad["id"], bad["classes"], "in the references" in bad["message"]) == ("1", [], True)
     assert good["classes"][0]["evidence"]
 
 

@@ -1,0 +1,59 @@
+"""From records to their answers: the one path behind the command, Python and HTTP."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+from unicodedata import combining, normalize
+
+from kg.documents import Document
+from loaders.readers.records import Accepted, Record, Rejected
+from queries.answers import Answer
+
+
+def document_of(record: Record) -> Document:
+    """An unreadable record gets an answer too, which is empty."""
+    return record.document if isinstance(record, Accepted) else Document(record.id)
+
+
+def add_faults(answers: Sequence[Answer], records: Sequence[Record]) -> None:
+    """Each answer's message gains what could not be read of its record."""
+    for answer, record in zip(answers, records, strict=True):
+        if isinstance(record, Rejected):
+            answer["message"] = f"line {record.line}: {record.cause}" if record.line else record.cause
+        elif isinstance(record, Accepted) and record.notes:
+            answer["message"] = "; ".join(filter(None, [answer.get("message"), *record.notes]))
+
+
+def as_typed(answer: Answer, record: Record, given: Mapping[str, Any]) -> Answer:
+    """The answer for a typed record: with its faults, and with spans that count in the text as it was sent."""
+    add_faults([answer], [record])
+    spans = {
+        id(span): span  # Several classes share one span.
+        for suggestion in answer["classes"]
+        for line in suggestion.get("evidence", ())
+        for span in line.get("spans", ())
+    }
+    for field in {span["field"] for span in spans.values()}:
+        cleaned, sent = getattr(document_of(record), field), given[field]
+        if isinstance(sent, str) and not sent.startswith(cleaned):
+            places = list(_places(cleaned, sent))
+            for span in spans.values():
+                if span["field"] == field:
+                    span["start"], span["end"] = places[span["start"]][0], places[span["end"] - 1][1]
+    return answer
+
+
+def _places(cleaned: str, sent: str) -> Iterator[tuple[int, int]]:
+    """Where each character of `cleaned` starts and ends in `sent`. Cleaning only deletes, composes and respaces."""
+    letters = ((letter, place) for place, character in enumerate(sent) for letter in _base_letters(character))
+    start = end = 0
+    for character in cleaned:
+        found = [next((at for letter, at in letters if letter == wanted), end) for wanted in _base_letters(character)]
+        if found:
+            start, end = found[0], found[-1] + 1
+            while end < len(sent) and combining(sent[end]):
+                end += 1
+        yield start, min(end, len(sent))
+
+
+def _base_letters(character: str) -> list[str]:
+    return [part for part in normalize("NFD", character) if not combining(part) and not part.isspace()]
