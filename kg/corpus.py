@@ -32,6 +32,10 @@ CREATE TABLE IF NOT EXISTS documents (
 );
 CREATE INDEX IF NOT EXISTS by_doi ON documents (doi) WHERE doi IS NOT NULL;
 CREATE INDEX IF NOT EXISTS by_title ON documents (title_digest) WHERE title_digest IS NOT NULL;
+CREATE TABLE IF NOT EXISTS assigned (id TEXT PRIMARY KEY, registry TEXT NOT NULL) WITHOUT ROWID;  -- who gave a number
+CREATE TRIGGER IF NOT EXISTS forget_assigned AFTER DELETE ON documents BEGIN
+    DELETE FROM assigned WHERE id = old.id;
+END;
 """
 LONG_TITLE_LETTERS = 30
 """A title with fewer letters, such as "Elliptic curves", does not identify a work."""
@@ -84,6 +88,13 @@ class Corpus(Database):
 
     def __iter__(self) -> Iterator[Document]:
         return map(from_row, self.stream(f"SELECT {COLUMNS} FROM documents ORDER BY id"))
+
+    def with_origins(self) -> Iterator[tuple[Document, str | None, bool, str | None]]:
+        """Each document, the source that it cites, whether its abstract is public, and who assigned its number."""
+        recorded = self.rows("SELECT 1 FROM sqlite_master WHERE name = 'assigned'")
+        registry = "(SELECT registry FROM assigned WHERE assigned.id = documents.id)" if recorded else "NULL"
+        for row in self.stream(f"SELECT source, public_abstract, {registry}, {COLUMNS} FROM documents ORDER BY id"):
+            yield from_row(row[3:]), row[0], bool(row[1]), row[2]
 
     def ids(self) -> Iterator[str]:
         return (identifier for (identifier,) in self.stream("SELECT id FROM documents ORDER BY id"))

@@ -1,79 +1,138 @@
-"""Whether two records under one id are plainly the same work, and what becomes of the older one."""
+"""Whether two records are plainly the same work."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import fields, replace
-from difflib import SequenceMatcher
-from typing import Any
+from collections.abc import Iterable
+from itertools import zip_longest
 
 from kg.documents import Document
 from kg.folding import TOKEN, is_word, keyword_key, stem
 
-_ALIKE = 0.6
-_SAME_BUT_FOR_A_TYPO = 0.95
+ALIKE = 0.6
+NEARLY_EQUAL = 0.85
+"""Both are Dice coefficients. Sequels and companion papers have abstracts that are alike."""
 _TELLING_TITLE, _TELLING_ABSTRACT = 3, 10
-"""In words. "Book review" and "No abstract available" identify nothing."""
-_LONGEST_COMPARED = 500
+"""In words. "No abstract available" identifies nothing."""
+_SHORTEST_MISSPELT = 5
+_WORDS_FOR_EACH_TYPO = 3
 _PART = re.compile(r"\b[IVX]+\b|(?<=[Pp]art )\d+")
 _NUMBER = re.compile(r"\d+")
+_RUBRICS = (
+    "abstract acknowledgement addendum announcement appendix article author bibliography book chapter comment "
+    "conclusion content correction corrigendum discussion editor editorial erratum errata foreword guest index "
+    "introduction issue letter news note obituary preface preliminaries problem reference rejoinder remark reply "
+    "report review special summary untitled"
+)
+_RUBRIC_WORDS = frozenset(map(stem, _RUBRICS.split()))
+
+_MONTH = "(?:0[1-9]|1[0-2])"
+_ARXIV_ARCHIVE = r"(?:math|cs|nlin|physics|q-bio|q-alg|alg-geom|dg-ga|funct-an|[a-z]+-(?:ph|th|ex|lat|qc|mat))"
+_ASSIGNED_ID = re.compile(
+    r"(?:(?:oai:)?arxiv(?:\.org)?[:. ] ?|https?://arxiv\.org/abs/)(?:\d{4}\.\d{4,5}|[a-z.-]+/\d{7})(?:v\d+)?"
+    rf"|(?:(?:0[7-9]|1[0-4]){_MONTH}\.\d{{4}}|(?:1[5-9]|[23]\d){_MONTH}\.\d{{5}}"
+    rf"|{_ARXIV_ARCHIVE}(?:\.[a-z]{{2}})?/\d\d{_MONTH}\d{{3}})(?:v\d+)?"
+    r"|(?:(?:pmid|pubmed|zbl|(?:oai:)?zbmath(?:\.org)?):? ?|https?://(?:zbmath\.org|pubmed\.ncbi\.nlm\.nih\.gov)/)"
+    r"\d+(?:\.\d+)?/?",
+    re.IGNORECASE,
+)
+"""Ids whose form shows that arXiv, zbMATH or PubMed assigned them."""
 
 
 def same_work(old: Document, new: Document) -> bool:
-    """A DOI settles it. Otherwise the titles or abstracts must be alike or, for want of those, the lists."""
-    if old.doi and new.doi:
-        return old.doi == new.doi
-    have_abstracts = bool(old.abstract and new.abstract)
-    same_abstract = have_abstracts and _alike(_words(old.abstract), _words(new.abstract))
+    """Titles that differ by more than spelling are two works, unless the abstracts or an assigned id show otherwise.
+
+    A shared DOI is weaker than that, since chapters carry their book's.
+    """
+    if old.id == new.id and _ASSIGNED_ID.fullmatch(old.id):
+        return True
+    if old.doi and new.doi and old.doi != new.doi:
+        return False
     if old.title and new.title:
         if _numbered_apart(old.title, new.title):
             return False
-        if _same_title(old.title, new.title):
-            telling = len(_words(old.title)) >= _TELLING_TITLE or bool(set(old.classes) & set(new.classes))
-            return same_abstract or not have_abstracts or (telling and " " in old.title)
-        return same_abstract and len(_words(old.abstract)) >= _TELLING_ABSTRACT
-    if have_abstracts:
-        return same_abstract
-    return _alike(_keys(old.keywords), _keys(new.keywords)) or _alike(set(old.references), set(new.references))
+        return _same_under_one_title(old, new) if same_title(old.title, new.title) else _retitled(old, new)
+    if old.abstract and new.abstract:
+        return old.abstract == new.abstract or likeness(words(old.abstract), words(new.abstract)) >= ALIKE
+    if (old.keywords and new.keywords) or (old.references and new.references):
+        return _lists_are_alike(old, new)
+    return bool(old.doi and new.doi)
 
 
-def completed(old: Document, new: Document) -> Document | None:
-    """`new` with the fields that only `old` has, if it contradicts none: a poorer copy is no correction."""
-    given = {field.name: value for field in fields(new) if (value := getattr(new, field.name))}
-    readings: dict[str, Callable[[Any], object]] = {
-        "keywords": _keys,
-        "references": set,
-        "classes": set,
-        "title": keyword_key,
-    }
-    for name, value in given.items():
-        read = readings.get(name, str)
-        if getattr(old, name) and read(getattr(old, name)) != read(value):
-            return None
-    return replace(old, **given)
+def resemble(old: Document, new: Document) -> bool:
+    """Too little to make one work of two records, and enough to rule out that they share a number by chance."""
+    texts = (old.title, new.title), (old.abstract, new.abstract)
+    alike = any(likeness(words(one), words(other)) >= ALIKE for one, other in texts)
+    return alike or _lists_are_alike(old, new) or bool(old.doi and old.doi == new.doi)
+
+
+def same_title(first: str, second: str) -> bool:
+    """But for case, punctuation, accents, TeX markup, plurals, and one letter in a few long words."""
+    left, right = keyword_key(first).split(), keyword_key(second).split()
+    if not left or not right:
+        return first == second
+    if "".join(left) == "".join(right) or _letters(first) == _letters(second):
+        return True
+    if len(left) != len(right):
+        return False
+    changed = [(one, other) for one, other in zip(left, right, strict=True) if one != other]
+    return len(changed) <= max(1, len(left) // _WORDS_FOR_EACH_TYPO) and all(_misspelt(*pair) for pair in changed)
+
+
+def words(text: str) -> set[str]:
+    return set(map(stem, filter(is_word, TOKEN.findall(text))))
+
+
+def keyword_keys(keywords: Iterable[str]) -> set[str]:
+    return set(map(keyword_key, keywords)) - {""}
+
+
+def likeness(left: set[str], right: set[str]) -> float:
+    """Dice's coefficient."""
+    return 2 * len(left & right) / (len(left) + len(right) or 1)
+
+
+def _same_under_one_title(old: Document, new: Document) -> bool:
+    have_abstracts = bool(old.abstract and new.abstract)
+    if have_abstracts and same_work(Document(abstract=old.abstract), Document(abstract=new.abstract)):
+        return True
+    title, shared_class = words(old.title), not new.classes or not set(old.classes).isdisjoint(new.classes)
+    if title and title <= _RUBRIC_WORDS:
+        return not have_abstracts and shared_class and not (old.year and new.year and old.year != new.year)
+    if not have_abstracts:
+        return True
+    # With another abstract, one changed letter is likelier meant, as in homomorphism and homeomorphism.
+    telling = len(title) >= _TELLING_TITLE or (shared_class and " " in old.title) or bool(old.doi and new.doi)
+    return telling and title == words(new.title)
+
+
+def _retitled(old: Document, new: Document) -> bool:
+    """The abstracts are all but equal, and do not differ in the very words in which the titles do."""
+    before, after = words(old.abstract), words(new.abstract)
+    if len(before) < _TELLING_ABSTRACT or likeness(before, after) < NEARLY_EQUAL:
+        return False
+    one, other = words(old.title), words(new.title)
+    return not ((one - other) & (before - after) or (other - one) & (after - before))
+
+
+def _lists_are_alike(old: Document, new: Document) -> bool:
+    lists = (keyword_keys(old.keywords), keyword_keys(new.keywords)), (set(old.references), set(new.references))
+    return any(likeness(*pair) >= ALIKE for pair in lists)
 
 
 def _numbered_apart(first: str, second: str) -> bool:
+    if first.casefold() == second.casefold():
+        return False
     numbers = [_NUMBER.findall(title) for title in (first, second)]
     return _PART.findall(first) != _PART.findall(second) or (all(numbers) and numbers[0] != numbers[1])
 
 
-def _same_title(first: str, second: str) -> bool:
-    """Words may be added or a typo mended, but one word in place of another makes another title."""
-    left, right = _words(first), _words(second)
-    if (left <= right or right <= left) and _alike(left, right):
-        return True
-    one, other = (title.casefold()[:_LONGEST_COMPARED] for title in (first, second))
-    return SequenceMatcher(None, one, other, autojunk=False).ratio() >= _SAME_BUT_FOR_A_TYPO
+def _letters(title: str) -> str:
+    return "".join(sign for sign in title.casefold() if sign.isalnum() or sign in "+*#<>")
 
 
-def _words(text: str) -> set[str]:
-    return set(map(stem, filter(is_word, TOKEN.findall(text))))
-
-
-def _keys(keywords: Iterable[str]) -> set[str]:
-    return set(map(keyword_key, keywords))
-
-
-def _alike(left: set[str], right: set[str]) -> bool:
-    """By Dice's coefficient."""
-    return bool(left) and 2 * len(left & right) >= _ALIKE * (len(left) + len(right))
+def _misspelt(one: str, other: str) -> bool:
+    """One letter is added, changed or swapped with the next. The first is not: symmetric, asymmetric."""
+    same = next(at for at, (left, right) in enumerate(zip_longest(one, other)) if left != right)
+    if not same or max(len(one), len(other)) < _SHORTEST_MISSPELT or not (one + other).isalpha():
+        return False
+    one, other = one[same:], other[same:]
+    return one[1:] in (other, other[1:]) or one == other[1:] or one == other[1::-1] + other[2:]

@@ -4,15 +4,17 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import orjson
 
-from kg.corpus import COLUMNS, SCHEMA, digest, from_row, title_digest, to_row
+from kg.corpus import COLUMNS, SCHEMA, Corpus, digest, from_row, title_digest, to_row
 from kg.documents import Document
 from kg.errors import InputError
-from loaders.identity import completed, same_work
+from loaders.identity import resemble, same_work
+from loaders.merging import joined, restored, updated
 from loaders.problems import Problems
-from loaders.readers.records import Accepted, Deleted, Record, excerpt
+from loaders.readers.records import UNSTATED, Accepted, Deleted, Origin, Record, excerpt
 from loaders.summary import Summary
 
 ON_CONFLICT = ("stop", "replace", "keep-both")
@@ -20,6 +22,7 @@ LIFTED = -1
 """No document's digest. It marks a row that any file with the same work overwrites."""
 
 _STORED = f"digest, source, public_abstract, title_digest, {COLUMNS}"
+_STATE = "SELECT digest, source, public_abstract FROM documents WHERE id = ?"
 _STORE = f"INSERT OR REPLACE INTO documents ({_STORED}) VALUES (?{', ?' * _STORED.count(',')})"
 
 
@@ -36,8 +39,14 @@ class Intake:
         cite: str | None = None,
         publish_abstracts: bool | None = None,
         on_conflict: str = "stop",
+        before: Corpus | None = None,
     ) -> None:
-        """Add one file's records. A file that is mostly unreadable, or gives nothing, fails."""
+        """Add one file's records. A file that is mostly unreadable, or gives nothing, fails.
+
+        `before` holds the documents that the graph had before this load, if there was a graph.
+        """
+        put = partial(self.put, cite=cite, publish_abstract=publish_abstracts, on_conflict=on_conflict)
+        held_back = 0
         outcomes: Counter[str] = Counter()
         first_faults: dict[str, str] = {}
         for record in records:
@@ -47,10 +56,18 @@ class Intake:
                 outcomes["used"] += 1
                 continue
             if isinstance(record, Accepted):
-                document = record.document
-                if document.classes and document.has_evidence:
+                document, origin = record.document, record.origin
+                shown = before.get(document.id) if before and origin.exported else None
+                if shown and _adds_nothing(shown, document, origin):
+                    # It is not stored again, or an export would pass an editor's decision off as a file's word.
+                    self._restate(shown, cite, _status_for(document, publish_abstracts))
+                    outcomes["used"] += 1
+                    continue
+                if (document.classes and document.has_evidence) or self._amends(document, origin, on_conflict):
+                    if before and origin.public:
+                        origin, held_back = origin._replace(public=False), held_back + (publish_abstracts is None)
                     try:
-                        self.put(document, cite=cite, publish_abstract=publish_abstracts, on_conflict=on_conflict)
+                        put(document, origin=origin)
                     except InputError as error:
                         raise InputError(error.cause, file, record.line) from None
                     for note in record.notes:
@@ -70,6 +87,9 @@ class Intake:
             self.summary.skipped[reason] += 1
             self._problems.add(file, record.line, identifier, "skipped", cause, raw)
 
+        if held_back:
+            cause = f"{held_back:,} abstracts are marked as published; an existing graph needs --publish-abstracts"
+            self._problems.add(file, None, "", "not applied", cause)
         total = outcomes.total()
         if outcomes["unreadable"] > total / 2:
             first = first_faults["unreadable"]
@@ -91,43 +111,47 @@ class Intake:
         cite: str | None = None,
         publish_abstract: bool | None = None,
         on_conflict: str = "stop",
+        origin: Origin = UNSTATED,
     ) -> None:
-        """A document that is repeated or only added to keeps its source and its abstract's status by default."""
-        if publish_abstract and not document.abstract:
-            publish_abstract = None  # A file speaks only for the abstracts that it holds.
+        """A stored document keeps what the record and the options leave unsaid. A new abstract inherits no status."""
+        publish_abstract = _status_for(document, publish_abstract)
         row = to_row(document)
         content = digest(orjson.dumps(row))
-        query = "SELECT digest, source, public_abstract FROM documents WHERE id = ?"
-        stored = self.connection.execute(query, (document.id,)).fetchone()
+        stored = self.connection.execute(_STATE, (document.id,)).fetchone()
         old = stored and (document if stored[0] == content else self.get(document.id))
+        source, public = origin.cite, origin.public
         if not old:
             self.summary.added += 1
-        elif old is document or same_work(old, document):
-            if stored[0] != LIFTED and (whole := old if old is document else completed(old, document)):
-                cite = cite or stored[1]
-                publish_abstract = bool(stored[2]) if publish_abstract is None else publish_abstract
+        elif whole := self._merged(old, document, origin):
+            if stored[0] != LIFTED:
+                source, public = stored[1], bool(stored[2]) and whole.abstract == old.abstract
                 if whole is not document:
                     row = to_row(whole)
                     content = digest(orjson.dumps(row))
             if content != stored[0]:
-                self.summary.replaced["a new version of the same work"] += 1
+                self.summary.replaced[
+                    "the same text with more classes" if origin.made_id else "a new version of the same work"
+                ] += 1
             else:
                 self.summary.unchanged += 1
-                if (cite, publish_abstract) == stored[1:]:
-                    return
+        elif origin.made_id or on_conflict == "keep-both":
+            named = orjson.dumps([document.year, document.primary]) if origin.made_id else document.title.encode()
+            renamed = replace(document, id=f"{document.id}-{(digest(named) if named else content) % (1 << 32):08x}")
+            self.put(renamed, cite=cite, publish_abstract=publish_abstract, on_conflict=on_conflict, origin=origin)
+            return
         elif on_conflict == "replace":
             self.summary.replaced["another work with the same id"] += 1
-        elif on_conflict == "keep-both":
-            mark = digest(document.title.encode()) if document.title else content
-            renamed = replace(document, id=f"{document.id}-{mark % (1 << 32):08x}")
-            self.put(renamed, cite=cite, publish_abstract=publish_abstract, on_conflict=on_conflict)
-            return
+            self.connection.execute("DELETE FROM assigned WHERE id = ?", (document.id,))
         else:
             raise InputError(
                 f"the id {document.id} names two different works, {_described(old)} and {_described(document)}; "
                 "load with --on-conflict keep-both or --on-conflict replace"
             )
-        self.connection.execute(_STORE, (content, cite, bool(publish_abstract), title_digest(row[1]), *row))
+        state = content, cite or source, public if publish_abstract is None else publish_abstract
+        if state != stored:
+            self.connection.execute(_STORE, (*state, title_digest(row[1]), *row))
+        if origin.registry and document.id.isdecimal():
+            self.connection.execute("INSERT OR REPLACE INTO assigned VALUES (?, ?)", (document.id, origin.registry))
 
     def get(self, identifier: str) -> Document | None:
         row = self.connection.execute(f"SELECT {COLUMNS} FROM documents WHERE id = ?", (identifier,)).fetchone()
@@ -137,6 +161,48 @@ class Intake:
         removed = self.connection.execute("DELETE FROM documents WHERE id = ?", (identifier,)).rowcount
         self.summary.removed += removed
         return bool(removed)
+
+    def _merged(self, old: Document, new: Document, origin: Origin) -> Document | None:
+        """None where they are two works."""
+        if old is new:
+            return new
+        if origin.made_id:
+            return joined(old, new)
+        new = restored(old, new) if origin.unordered else new
+        is_same = not new.has_evidence or same_work(old, new) or self._shares_registry(old, new, origin)
+        return updated(old, new) if is_same else None
+
+    def _shares_registry(self, old: Document, new: Document, origin: Origin) -> bool:
+        """A stored number that no registry is known to have assigned may be somebody's own."""
+        if not origin.registry:
+            return False
+        found = self.connection.execute("SELECT registry FROM assigned WHERE id = ?", (old.id,)).fetchone()
+        return found[0] == origin.registry if found else resemble(old, new)
+
+    def _amends(self, part: Document, origin: Origin, on_conflict: str) -> bool:
+        """Whether a record that is no document by itself, for want of classes or of all else, adds to a stored one."""
+        if origin.made_id or not (part.has_evidence or (part.classes and on_conflict != "keep-both")):
+            return False
+        stored, old = self.connection.execute(_STATE, (part.id,)).fetchone(), self.get(part.id)
+        return bool(old and stored[0] != LIFTED and self._merged(old, part, origin))
+
+    def _restate(self, document: Document, cite: str | None, publish_abstract: bool | None) -> None:
+        """Apply the options alone to a document that stays as it is."""
+        self.summary.unchanged += 1
+        if cite:
+            self.connection.execute("UPDATE documents SET source = ? WHERE id = ?", (cite, document.id))
+        if publish_abstract is not None:
+            change = "UPDATE documents SET public_abstract = ? WHERE id = ? AND abstract = ?"
+            self.connection.execute(change, (publish_abstract, document.id, document.abstract))
+
+
+def _status_for(document: Document, publish_abstract: bool | None) -> bool | None:
+    """A file can publish only the abstracts that it holds."""
+    return None if publish_abstract and not document.abstract else publish_abstract
+
+
+def _adds_nothing(old: Document, new: Document, origin: Origin) -> bool:
+    return old == updated(old, restored(old, new) if origin.unordered else new)
 
 
 def _described(document: Document | None) -> str:

@@ -1,25 +1,25 @@
 """Creating a graph, or adding to it. A load happens whole or not at all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-
-import orjson
-from pyoxigraph import NamedNode
 
 from kg.errors import InputError
 from kg.folder import GraphFolder
 from kg.iris import checked_base
-from kg.links import QID
 from kg.progress import Progress, silent
+from kg.settings import Settings
 from loaders.cluster import mapper_for
-from loaders.inputs import Inputs, changing
+from loaders.inputs import changing
 from loaders.intake import ON_CONFLICT
-from loaders.links import apply_link_decisions, merge_links
+from loaders.links import apply_link_decisions
 from loaders.publishing import publish
 from loaders.readers import ReadOptions, read_links
+from loaders.readers.addresses import checked_cite, checked_url
 from loaders.reviewed import reviewed_documents
 from loaders.schemes import read_conversion, read_scheme
+from loaders.settings import Configurer
 from loaders.sources import Source, read_source, source_name
 from loaders.summary import Summary
 
@@ -49,49 +49,37 @@ def load(folder: GraphFolder, sources: Sequence[Source], options: LoadOptions, p
         raise InputError(f"on_conflict must be one of {', '.join(ON_CONFLICT)}")
     if not sources and (options.cite or options.publish_abstracts is not None):
         raise InputError("--cite and --publish-abstracts describe the files of a load; name those files again")
-    cite = options.cite and (
-        options.cite.upper() if QID.fullmatch(options.cite.upper()) else _address("--cite", options.cite)
-    )
+    cite = options.cite and checked_cite("--cite", options.cite)
     with mapper_for(options.scheduler) as mapper, changing(folder, create=bool(sources)) as inputs:
         if apply_link_decisions(inputs.layout.links, folder):
             inputs.must_publish = True
-        _apply_settings(inputs, options)
-        names = [source_name(source) for source in sources]
-        inputs.manifest = inputs.manifest.after("load", [Path(name).name for name in names], cite)
+        inputs.manifest = inputs.manifest.after("load", cite=cite)
+        configurer, previous = Configurer(inputs, _given_settings(options)), inputs.draft.previous
         with reviewed_documents(inputs, folder):
-            for name, source in zip(names, sources, strict=True):
-                records = read_source(source, options.reading, inputs.scheme, inputs.checking_room(progress))
+            for source in sources:
+                name, watch = source_name(source), inputs.checking_room(progress)
+                records = read_source(
+                    source, options.reading, inputs.scheme, watch, partial(configurer.meet_export, name)
+                )
                 inputs.intake.take(
                     name,
                     records,
                     cite=cite,
                     publish_abstracts=options.publish_abstracts,
                     on_conflict=options.on_conflict,
+                    before=previous.corpus if previous else None,
                 )
         publish(inputs, progress, refit=options.refit, mapper=mapper)
     return inputs.intake.summary
 
 
-def _apply_settings(inputs: Inputs, options: LoadOptions) -> None:
-    layout, reading = inputs.layout, ReadOptions(encoding=options.reading.encoding)
-    if options.base_iri:
-        inputs.manifest = replace(inputs.manifest, base_iri=checked_base(options.base_iri))
-    if options.licence:
-        inputs.manifest = replace(inputs.manifest, licence=_address("--licence", options.licence))
-    for file, kept in ((options.scheme, layout.scheme), (options.previous_scheme, layout.previous_scheme)):
-        if file:
-            kept.write_bytes(read_scheme(file, reading).to_json())
-    if options.conversion:
-        layout.conversion.write_bytes(orjson.dumps(read_conversion(options.conversion, reading)))
-    if options.links and merge_links(layout.links, read_links(options.links, reading)):
-        inputs.must_publish = True
-
-
-def _address(option: str, text: str) -> str:
-    try:
-        if text.startswith(("http://", "https://")):
-            return NamedNode(text).value
-    except ValueError:
-        pass
-    wanted = "a URL or a Wikidata QID" if option == "--cite" else "a URL"
-    raise InputError(f"{option} takes {wanted}, such as https://example.org/page; not {text!r}")
+def _given_settings(options: LoadOptions) -> Settings:
+    reading = ReadOptions(encoding=options.reading.encoding)
+    return Settings(
+        base_iri=options.base_iri and checked_base(options.base_iri),
+        licence=options.licence and checked_url("--licence", options.licence),
+        scheme=read_scheme(options.scheme, reading) if options.scheme else None,
+        previous_scheme=read_scheme(options.previous_scheme, reading) if options.previous_scheme else None,
+        conversion=read_conversion(options.conversion, reading) if options.conversion else None,
+        links=tuple(read_links(options.links, reading)) if options.links else (),
+    )

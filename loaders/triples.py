@@ -20,6 +20,7 @@ from kg.schemes import Scheme
 from kg.terms import Kind
 from kg.vocabulary import Term, Vocabulary, term_path
 from kg.weights import STRENGTH_DIGITS, count_limits
+from kg.xml_text import xml_safe
 
 ONTOLOGY = Path(kg.__file__).with_name("ontology.ttl")
 
@@ -42,8 +43,8 @@ class Names(dict[str, str]):
 
 
 def text(value: str) -> str:
-    """JSON's escapes are N-Triples' too."""
-    return orjson.dumps(value).decode()
+    """A literal that every format can hold. JSON's escapes are N-Triples' too."""
+    return orjson.dumps(xml_safe(value)).decode()
 
 
 def ontology_triples(names: Names) -> Iterator[str]:
@@ -60,7 +61,7 @@ def scheme_triples(names: Names, scheme: Scheme, edges: Edges, counts: Counts) -
     for number, (code, concept) in enumerate(scheme.concepts.items()):
         facts = [("rdf:type", names["skos:Concept"]), ("skos:notation", text(code))]
         facts += [("skos:prefLabel", _in_language(label, language)) for language, label in concept.labels.items()]
-        facts += [("skos:altLabel", text(synonym)) for synonym in dict.fromkeys(concept.synonyms)]
+        facts += [("skos:altLabel", synonym) for synonym in dict.fromkeys(map(text, concept.synonyms))]
         facts += [("skos:broader", f"<{iris.concept(parent)}>") for parent in dict.fromkeys(concept.broader)]
         facts += [("skos:exactMatch", iri) for iri in _valid_iris(concept.matches)]
         succession = "mk:inferredSuccessor" if concept.successors_inferred else "dcterms:isReplacedBy"
@@ -147,7 +148,7 @@ def load_triples(names: Names, loads: Iterable[Load]) -> Iterator[str]:
     for load in loads:
         facts = [
             ("rdf:type", names["prov:Activity"]),
-            ("rdfs:label", text(" ".join([load.action, *load.files]))),
+            ("rdfs:label", text(load.action)),
             ("prov:endedAtTime", names.typed(load.time, "xsd:dateTime")),
             ("prov:generated", f"<{names.iris.dataset}>"),
         ]
@@ -158,7 +159,7 @@ def load_triples(names: Names, loads: Iterable[Load]) -> Iterator[str]:
 
 def _in_language(label: str, language: str) -> str:
     try:
-        return str(pyoxigraph.Literal(label, language=language))
+        return str(pyoxigraph.Literal(xml_safe(label), language=language))
     except ValueError:
         return text(label)
 

@@ -1,14 +1,20 @@
-"""The whole graph as an RDF file."""
+"""The whole graph as a file: its triples as RDF, or its documents and settings as JSON Lines."""
 
 import gzip
+from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
+from typing import IO, NamedTuple, cast
 
+import orjson
 from pyoxigraph import DefaultGraph, RdfFormat
 
 from kg.errors import InputError
-from kg.files import replacing
+from kg.files import flush, replacing
 from kg.generation import Generation
+from kg.settings import PUBLISHED, SETTINGS_KEY, WITHHELD, ExportHeader, Settings
 
+DOCUMENTS = ".jsonl"
 FORMATS = {
     ".ttl": RdfFormat.TURTLE,
     ".nt": RdfFormat.N_TRIPLES,
@@ -17,15 +23,56 @@ FORMATS = {
 }
 
 
-def export(generation: Generation, path: Path) -> None:
-    """The format follows the ending, which `.gz` may follow."""
+class Written(NamedTuple):
+    number: int
+    unit: str
+
+
+def export(generation: Generation, path: Path) -> Written:
+    """The format follows the ending, which `.gz` may follow. The documents hold withheld text, so they are private."""
     ending = Path(path.name.lower().removesuffix(".gz")).suffix
-    if ending not in FORMATS:
-        raise InputError(f"the name must end in {', '.join(FORMATS)}, with or without .gz", path)
-    options = {"format": FORMATS[ending], "from_graph": DefaultGraph(), "prefixes": generation.iris.prefixes}
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        if path.suffix.lower() == ".gz":
-            with gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
-                generation.store.dump(packed, **options)  # type: ignore[arg-type]
-        else:
-            generation.store.dump(temporary, **options)  # type: ignore[arg-type]
+    if ending not in (*FORMATS, DOCUMENTS):
+        raise InputError(f"the name must end in {', '.join(FORMATS)} or {DOCUMENTS}, with or without .gz", path)
+    is_private, is_packed = ending == DOCUMENTS, path.suffix.lower() == ".gz"
+    with replacing(path, private=is_private) as temporary:
+        with (
+            temporary.open("wb") as file,
+            gzip.GzipFile("", "wb", 1, file, mtime=0) if is_packed else nullcontext(file) as stream,
+        ):
+            out = cast(IO[bytes], stream)
+            written = _write_documents(generation, out) if is_private else _write_triples(generation, out, ending)
+        if is_private:
+            flush(temporary)  # It may take the place of the only backup.
+    return written
+
+
+def _write_triples(generation: Generation, file: IO[bytes], ending: str) -> Written:
+    store = generation.store
+    store.dump(file, FORMATS[ending], from_graph=DefaultGraph(), prefixes=generation.iris.prefixes)
+    return Written(len(store), "triples")
+
+
+def _write_documents(generation: Generation, file: IO[bytes]) -> Written:
+    number = 0
+    for number, record in enumerate(_records(generation), 1):
+        line = {SETTINGS_KEY: _header(generation)} | record if number == 1 else record
+        file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+    return Written(number, "documents")
+
+
+def _records(generation: Generation) -> Iterator[dict[str, object]]:
+    for document, cite, is_public, registry in generation.corpus.with_origins():
+        fields = {name: getattr(document, name) for name in document.__dataclass_fields__}
+        status = document.abstract and (PUBLISHED if is_public else WITHHELD)
+        fields |= {"cite": cite, "abstract_status": status, "id_assigned_by": registry}
+        yield {name: value for name, value in fields.items() if value}
+
+
+def _header(generation: Generation) -> ExportHeader:
+    settings = Settings.read(generation.layout, generation.manifest)
+    listed = settings.scheme.concepts if settings.scheme else {}
+    return ExportHeader(
+        **vars(settings),
+        other_codes=tuple(code for code in generation.codes if code not in listed),
+        cited=tuple((load.cite, load.time) for load in generation.manifest.loads if load.cite),
+    )

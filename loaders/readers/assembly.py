@@ -1,15 +1,16 @@
 """From what any format's reader found to a checked document."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, cast
 from unicodedata import is_normalized
 
 import orjson
 
 from kg.documents import Document
 from kg.schemes import Scheme
+from kg.settings import ExportHeader
 from loaders.readers import cells
 from loaders.readers.fields import CLASS_FIELDS
 from loaders.readers.headers import Repeated
@@ -33,9 +34,18 @@ NOTATION_SAMPLE = 500
 TELLING_TITLE_CHARS = 30
 _NO_CODES = CodeList((), None, ())
 
+OnExport = Callable[[ExportHeader], Scheme | None]
+"""Told that the records are a graph's export, it gives the scheme by which to read them."""
 
-def assemble(found: Iterable[Found], options: ReadOptions, scheme: Scheme | None) -> Iterator[Record]:
-    found = iter(found)
+
+def assemble(
+    items: Iterable[Found | ExportHeader], options: ReadOptions, scheme: Scheme | None, on_export: OnExport | None
+) -> Iterator[Record]:
+    rest = iter(items)
+    first = list(islice(rest, 1))
+    if first and isinstance(first[0], ExportHeader):
+        scheme, first = on_export(first[0]) if on_export else scheme, []
+    found = cast(Iterator[Found], chain(first, rest))
     if scheme:
         codes = code_reader(scheme)
     else:
@@ -79,13 +89,15 @@ def _accept(entry: Entry, identifier: str, codes: CodeReader, class_fields: tupl
     classes, primary = _classes(entry, codes, class_fields, notes) if class_fields else ((), None)
     doi = cells.read_doi(value, notes) if (value := fields.get("doi")) else None
     year = cells.read_year(value, notes) if (value := fields.get("year")) else None
+    origin = entry.origin
     if not identifier:
+        origin = origin._replace(registry=None, made_id=True)
         # Different works share a title like "Preface", so there the classes tell them apart.
         telling = abstract or len(title) >= TELLING_TITLE_CHARS
         content = orjson.dumps([title, cells.one_line(abstract), keywords, references, doi, () if telling else classes])
         identifier = "doc-" + hashlib.blake2b(content, digest_size=8).hexdigest()
     document = Document(identifier, title, abstract, keywords, references, classes, primary, doi, year)
-    return Accepted(document, entry.line, tuple(notes))
+    return Accepted(document, entry.line, tuple(notes), origin)
 
 
 def _keywords(value: Any, bare_is_one: bool) -> tuple[str, ...]:

@@ -12,7 +12,17 @@ from kg.errors import InputError
 from loaders.readers.cells import split_items
 from loaders.readers.fields import document_headers
 from loaders.readers.headers import header_key, pick
-from loaders.readers.records import MAX_FIELD_CHARS, MAX_RECORD_CHARS, Entry, FieldError, Found, ReadOptions, Rejected
+from loaders.readers.records import (
+    FROM_ZBMATH,
+    MAX_FIELD_CHARS,
+    MAX_RECORD_CHARS,
+    UNSTATED,
+    Entry,
+    FieldError,
+    Found,
+    ReadOptions,
+    Rejected,
+)
 from loaders.readers.source import Source
 from loaders.readers.tex_text import tex_to_text
 from loaders.schemes.notations import MSC_CODE
@@ -103,4 +113,5 @@ def _entry(line: int, key: str, fields: dict[str, Any], values: dict[str, str], 
     fields["id"] = fields.get("id") or values.get("zbmath", "").lstrip("0") or (number and f"MR{number[1]}") or key
     if "mrclass" in values:
         fields["ranked"] = "msc"
-    return Entry(line, fields, raw, zbmath="zbmath" in values)
+    origin = FROM_ZBMATH if fields["id"] == values.get("zbmath", "").lstrip("0") else UNSTATED
+    return Entry(line, fields, raw, "zbmath" in values, origin)

@@ -177,7 +177,7 @@ def read_doi(value: Any, notes: list[str]) -> str | None:
     if not (text := read_text(value, "DOI")):
         return None
     if "%" in text and "doi.org/" in text:
-        text = unquote(text)
+        text = read_text(unquote(text), "DOI")
     if match := _DOI.search(text):
         return match[0].lower().rstrip(",;")
     notes.append(f"{excerpt(text)} is not a DOI")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kg.errors import InputError
 from kg.schemes import Scheme
 from loaders.readers.annif import has_subjects
-from loaders.readers.assembly import assemble
+from loaders.readers.assembly import OnExport, assemble
 from loaders.readers.delimited import SEPARATORS, split_line
 from loaders.readers.fields import EVIDENCE_FIELDS, document_headers
 from loaders.readers.mappings import mapping_entries
@@ -57,6 +57,7 @@ def read_documents(
     scheme: Scheme | None = None,
     *,
     on_bytes: Callable[[int], None] | None = None,
+    on_export: OnExport | None = None,
 ) -> Iterator[Record]:
     """Stream the records of a file, or of standard input for `-`.
 
@@ -68,19 +69,25 @@ def read_documents(
     with open_source(source, options.encoding, on_bytes) as opened:
         module, function = _READERS[options.format or _format_of_documents(opened, options)]
         reader = getattr(import_module(f"loaders.readers.{module}"), function)
-        yield from assemble(reader(opened, options), options, scheme)
+        yield from assemble(reader(opened, options), options, scheme, on_export)
 
 
 def read_mappings(
-    rows: Iterable[Mapping[str, Any]], options: ReadOptions = DEFAULT_OPTIONS, scheme: Scheme | None = None
+    rows: Iterable[Mapping[str, Any]],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    scheme: Scheme | None = None,
+    on_export: OnExport | None = None,
 ) -> Iterator[Record]:
     """One record for each mapping. `line` counts them from 1."""
     numbered = ((number, row, None) for number, row in enumerate(rows, 1))
-    return assemble(mapping_entries(numbered, options, None), options, scheme)
+    return assemble(mapping_entries(numbered, options, None), options, scheme, on_export)
 
 
 def read_frame(
-    frame: "pandas.DataFrame", options: ReadOptions = DEFAULT_OPTIONS, scheme: Scheme | None = None
+    frame: "pandas.DataFrame",
+    options: ReadOptions = DEFAULT_OPTIONS,
+    scheme: Scheme | None = None,
+    on_export: OnExport | None = None,
 ) -> Iterator[Record]:
     """One record for each row. A named index counts as a column."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
@@ -90,7 +97,7 @@ def read_frame(
         raise InputError(f"no title, abstract, keywords or references among the frame's columns ({', '.join(names)})")
     rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
     plain = ([cell.tolist() if hasattr(cell, "tolist") else cell for cell in row] for row in rows)
-    return read_mappings((dict(zip(names, row, strict=True)) for row in plain), options, scheme)
+    return read_mappings((dict(zip(names, row, strict=True)) for row in plain), options, scheme, on_export)
 
 
 def structured_format(source: Source) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from kg.errors import InputError
 from loaders.readers.headers import Headers, Layout, header_key, pick
-from loaders.readers.records import Entry, Found, ReadOptions, Rejected
+from loaders.readers.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Entry, Found, Origin, ReadOptions, Rejected
 from loaders.readers.source import Source
 from loaders.readers.tables import open_table
 
@@ -29,7 +29,7 @@ DOCUMENT_FIELDS = {
 }
 CLASS_FIELDS = ("classes", "msc", "mesh", "subjects", "categories")
 EVIDENCE_FIELDS = ("title", "abstract", "keywords", "references")
-_ZBMATH_IDS = ("de", "zbmathid")
+_ORIGINS_BY_ID = {"de": FROM_ZBMATH, "zbmathid": FROM_ZBMATH, "pmid": FROM_PUBMED, "pubmedid": FROM_PUBMED}
 
 
 def document_headers(options: ReadOptions) -> Headers:
@@ -44,9 +44,13 @@ def document_headers(options: ReadOptions) -> Headers:
     return Headers(names, options.columns, repeatable=("keywords", "references", *CLASS_FIELDS))
 
 
+def origin_by_header(header: Sequence[object], layout: Layout) -> Origin:
+    return _ORIGINS_BY_ID.get(header_key(header[layout["id"][0]]), UNSTATED) if "id" in layout else UNSTATED
+
+
 def follows_zbmath(header: Sequence[object], layout: Layout) -> bool:
     """Whether these are the columns of zbMATH's corpus."""
-    return "id" in layout and header_key(header[layout["id"][0]]) in _ZBMATH_IDS
+    return origin_by_header(header, layout) == FROM_ZBMATH
 
 
 def table_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
@@ -56,6 +60,6 @@ def table_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
         raise table.lacks("no title, abstract, keywords or references", "title")
     if options.labelled and not any(field in layout for field in (*CLASS_FIELDS, "primary")):
         raise table.lacks("no column of classes", "classes")
-    zbmath = follows_zbmath(table.header, layout)
+    zbmath, origin = follows_zbmath(table.header, layout), origin_by_header(table.header, layout)
     for row in table.rows():
-        yield row if isinstance(row, Rejected) else Entry(row[0], pick(layout, row[1]), row[2], zbmath)
+        yield row if isinstance(row, Rejected) else Entry(row[0], pick(layout, row[1]), row[2], zbmath, origin)

@@ -8,6 +8,8 @@ from typing import Any
 import orjson
 
 from kg.errors import InputError
+from kg.settings import ExportHeader
+from loaders.readers import exports
 from loaders.readers.mappings import Parsed, mapping_entries
 from loaders.readers.records import MAX_RECORD_CHARS, Found, ReadOptions, Rejected
 from loaders.readers.source import COMMENT_MARKS, HEAD_BYTES, Source
@@ -19,8 +21,11 @@ _SPACE = re.compile(r"(?:\s|(?:#|//|```).*\n|```\Z)*+")
 _LENIENT = json.JSONDecoder(strict=False)
 
 
-def json_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
-    values = _line_values(source) if _has_a_record_a_line(source) else JsonValues(source).read()
+def json_entries(source: Source, options: ReadOptions) -> Iterator[Found | ExportHeader]:
+    if exports.OPENING.match(source.opening) and source.opening.partition("\n")[0].strip() != "{":
+        values = _line_values(source.lines(exports.MAX_HEADER_CHARS))
+    else:
+        values = _line_values(source.lines()) if _has_a_record_a_line(source) else JsonValues(source).read()
     return mapping_entries(_opened(values), options, source.name)
 
 
@@ -34,8 +39,8 @@ def _has_a_record_a_line(source: Source) -> bool:
     return named or (2 * whole >= len(lines) and (whole > 1 or len(lines) == 1) and lines[0] != "{")
 
 
-def _line_values(source: Source) -> Iterator[Parsed | Rejected]:
-    for number, line in enumerate(source.lines(), 1):
+def _line_values(lines: Iterator[str]) -> Iterator[Parsed | Rejected]:
+    for number, line in enumerate(lines, 1):
         try:
             yield number, orjson.loads(line), line
         except orjson.JSONDecodeError:

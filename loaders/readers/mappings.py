@@ -5,50 +5,59 @@ from functools import lru_cache
 from typing import Any
 
 from kg.errors import InputError
-from loaders.readers.fields import document_headers, follows_zbmath
+from kg.settings import SETTINGS_KEY, ExportHeader
+from loaders.readers.exports import read_header, read_origin
+from loaders.readers.fields import document_headers, follows_zbmath, origin_by_header
 from loaders.readers.headers import Layout, pick
-from loaders.readers.records import MAX_FIELD_CHARS, Entry, Found, ReadOptions, Rejected, excerpt
+from loaders.readers.records import MAX_FIELD_CHARS, Entry, FieldError, Found, Origin, ReadOptions, Rejected, excerpt
 from loaders.readers.zbmath_json import is_zbmath_record, zbmath_entry
 
 Parsed = tuple[int, Any, str | None]
 """A record's line or number, its value, and its text if it had any."""
 
 
-def mapping_entries(parsed: Iterable[Parsed | Rejected], options: ReadOptions, file: str | None) -> Iterator[Found]:
+def mapping_entries(
+    parsed: Iterable[Parsed | Rejected], options: ReadOptions, file: str | None
+) -> Iterator[Found | ExportHeader]:
     headers = document_headers(options)
     unseen = dict(headers.chosen)
 
     @lru_cache(maxsize=256)
-    def plan(keys: tuple[object, ...]) -> tuple[Layout, bool, bool]:
+    def plan(keys: tuple[object, ...]) -> tuple[Layout, bool, bool, Origin]:
         layout = headers.layout(keys)
         for field in layout:
             unseen.pop(field, None)
-        return layout, follows_zbmath(keys, layout), "categories" in layout and "authors" in keys
+        arxiv = "categories" in layout and "authors" in keys
+        return layout, follows_zbmath(keys, layout), arxiv, origin_by_header(keys, layout)
 
-    line = 0
-    for item in parsed:
+    line, header = 0, None
+    for position, item in enumerate(parsed):
         if isinstance(item, Rejected):
             yield item
             continue
         line, record, raw = item
+        if not position and (header := read_header(record, file, line)):
+            yield header
+            record, raw = {key: value for key, value in record.items() if key != SETTINGS_KEY}, None
         try:
             if not isinstance(record, dict | Mapping):
                 raise InputError(f"a record must be an object with named fields, not {excerpt(record)}")
             if is_zbmath_record(record):
                 yield zbmath_entry(record, line, raw)
                 continue
-            layout, zbmath, arxiv = plan(tuple(record))
+            layout, zbmath, arxiv, origin = plan(tuple(record))
+            origin = read_origin(record) if header else origin
             if record and not layout:
                 raise InputError(
                     f"no title, abstract, keywords or references among {excerpt(', '.join(map(str, record)))}"
                 )
-        except InputError as error:
-            yield Rejected(line, error.cause, (raw or excerpt(record, MAX_FIELD_CHARS)).rstrip("\n"))
+        except (FieldError, InputError) as error:
+            yield Rejected(line, str(error), (raw or excerpt(record, MAX_FIELD_CHARS)).rstrip("\n"))
             continue
         fields = pick(layout, list(record.values()))
         if arxiv:
             _add_arxiv_fields(record, fields)
-        yield Entry(line, fields, raw or record, zbmath)
+        yield Entry(line, fields, raw or record, zbmath, origin)
     if line and unseen:
         raise InputError(f'no record has a field "{next(iter(unseen.values()))}"', file)
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kg.errors import InputError
-from loaders.readers.records import MAX_RECORD_CHARS, Entry, Found, ReadOptions, Rejected
+from loaders.readers.records import FROM_PUBMED, MAX_RECORD_CHARS, Entry, Found, ReadOptions, Rejected
 from loaders.readers.source import Source
 
 _TAGGED = re.compile(r"([A-Z]{2,4})\s{0,3}-(?:\s|$|(?<=PMID-))")
@@ -55,4 +55,4 @@ def _entry(lines: list[str], start: int) -> Found:
         "doi": dois[:1],
         "year": values["DP"],
     }
-    return Entry(start, fields, raw)
+    return Entry(start, fields, raw, origin=FROM_PUBMED)

@@ -3,13 +3,17 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from pyoxigraph import Literal
 
 from kg.errors import InputError
+from kg.folding import keyword_key
+from kg.iris import name_of
+from kg.settings import ExportHeader
 from loaders.readers.cells import given
-from loaders.readers.records import Entry, Found, ReadOptions
+from loaders.readers.records import ZBMATH, Entry, Found, Origin, ReadOptions
 from loaders.readers.source import Source
 from loaders.readers.triples import DCTERMS, RDF, SKOS, local_part, read_triples
 
@@ -35,6 +39,7 @@ _PROPERTIES = {
     "http://purl.org/spar/cito/cites": "cites",
 }
 _OUR_PROPERTIES = ("ontology#primaryClass", "ontology#citesClass")
+_ZBMATH = "https://zbmath.org/"
 
 
 class _Text(str):
@@ -48,12 +53,17 @@ class _Graph:
 
     def __init__(self, source: Source, format: str | None) -> None:
         self.articles: dict[str, None] = {}
+        self.base: str | None = None
+        """Set where a graph of ours wrote the file."""
         self._values: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self._name = cache(self._name_of)
         names: dict[Any, str] = {}
         for quad in read_triples(source, format):
             predicate = quad.predicate
             if (name := names.get(predicate)) is None:
                 name = names[predicate] = _property_name(predicate.value)
+                if predicate.value.endswith("/ontology#documentCount"):
+                    self.base = predicate.value.removesuffix("ontology#documentCount")
             if not name:
                 continue
             value, subject = getattr(quad.object, "value", ""), sys.intern(getattr(quad.subject, "value", ""))
@@ -72,10 +82,18 @@ class _Graph:
 
     def named(self, node: str, name: str, by: str) -> list[str]:
         """Each value's text: its own, that of its property `by`, or the end of its IRI."""
-        return [
-            str(value) if isinstance(value, _Text) else self.first(value, by) or _name_in_iri(value, by)
-            for value in self.all(node, name)
-        ]
+        return [str(value) if isinstance(value, _Text) else self._name(value, by) for value in self.all(node, name)]
+
+    def codes(self) -> tuple[str, ...]:
+        return tuple(self._name(node, "notation") for node in self._values["notation"])
+
+    def _name_of(self, node: str, by: str) -> str:
+        """Our own IRIs hold a code or a keyword's key exactly, where a literal may have been made fit to show."""
+        text = self.first(node, by)
+        if self.base and node.startswith((f"{self.base}class/", f"{self.base}term/keyword/")):
+            exact = name_of(local_part(node))
+            return text if by == "prefLabel" and keyword_key(text) == exact else exact
+        return text or _name_in_iri(node, by)
 
 
 def _property_name(iri: str) -> str:
@@ -88,12 +106,15 @@ def _name_in_iri(iri: str, by: str) -> str:
     return local_part(iri) if by == "notation" else local_part(iri).replace("_", " ")
 
 
-def rdf_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+def rdf_entries(source: Source, options: ReadOptions) -> Iterator[Found | ExportHeader]:
     graph = _Graph(source, options.format)
     if not graph.articles:
         raise InputError("holds no schema:ScholarlyArticle; a SKOS scheme goes with --scheme", source.name)
+    if graph.base:
+        yield ExportHeader(other_codes=graph.codes())
     for node in graph.articles:
-        yield Entry(None, _fields(graph, node))
+        origin = Origin(ZBMATH if node.startswith(_ZBMATH) else None, unordered=True, exported=bool(graph.base))
+        yield Entry(None, _fields(graph, node), origin=origin)
 
 
 def _fields(graph: _Graph, node: str) -> dict[str, Any]:
@@ -103,9 +124,7 @@ def _fields(graph: _Graph, node: str) -> dict[str, Any]:
     reviews = (graph.first(review, "reviewBody") for review in graph.all(node, "review"))
     cited = [code for work in graph.all(node, "cites") for code in graph.named(work, "subject", "notation")]
     # A blank node's name changes from one reading to the next.
-    in_iri = (
-        local_part(node) if node.startswith("https://zbmath.org/") or "/document/" in node else node * (":" in node)
-    )
+    in_iri = local_part(node) if node.startswith(_ZBMATH) or "/document/" in node else node * (":" in node)
     return {
         "id": graph.first(node, "id") or in_iri,
         "title": graph.first(node, "title", "name"),

@@ -11,6 +11,7 @@ MAX_RECORD_CHARS = 32_000_000
 MAX_ID_CHARS = 500
 MAX_KEYWORD_CHARS = 2_000
 MAX_LIST_ITEMS = 50_000
+ZBMATH, PUBMED = REGISTRIES = "zbMATH", "PubMed"
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,32 @@ class ReadOptions:
 DEFAULT_OPTIONS = ReadOptions()
 
 
+class Origin(NamedTuple):
+    """What a record's format says of it, beyond the document's fields."""
+
+    registry: str | None = None
+    """Who assigned its id. A bare number may be anyone's, so only the format or the column can tell."""
+    made_id: bool = False
+    """It has no id but the hash of its content."""
+    unordered: bool = False
+    """It comes from RDF, which keeps neither order nor repeats."""
+    exported: bool = False
+    """A graph wrote it, with the source that it cited and the status of its abstract."""
+    cite: str | None = None
+    public: bool = False
+
+
+UNSTATED = Origin()
+FROM_ZBMATH, FROM_PUBMED = Origin(ZBMATH), Origin(PUBMED)
+
+
 @dataclass(frozen=True, slots=True)
 class Accepted:
     document: Document
     line: int | None = None
     notes: tuple[str, ...] = ()
     """Faults that leave the rest of the record usable, such as a code of another scheme."""
+    origin: Origin = UNSTATED
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +85,7 @@ class Entry(NamedTuple):
     """What to show if the record is rejected; `fields` where None."""
     zbmath: bool = False
     """Whether zbMATH's conventions hold: the first code is primary, and a keyword outside a list is one keyword."""
+    origin: Origin = UNSTATED
 
 
 Found = Entry | Deleted | Rejected

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -19,6 +20,11 @@ COMMENT_MARKS = ("#", "//", "```")
 MAX_EXPANSION = 200
 """How many times its size a packed file may unpack to, past `FREE_EXPANSION_BYTES`. Real corpora reach about 15."""
 FREE_EXPANSION_BYTES = 1 << 26
+
+
+def shown_name(path: "str | os.PathLike[str]") -> str:
+    """A file's name as text that can be printed and stored, whatever its bytes."""
+    return "standard input" if os.fspath(path) == "-" else os.fsencode(path).decode(errors="backslashreplace")
 
 
 def check_expansion(packed: int, unpacked: int, name: str) -> None:
@@ -51,7 +57,7 @@ class Source:
     def __init__(
         self, path: Path, file: IO[bytes], encoding: str | None, on_bytes: Callable[[int], None] | None, exit: ExitStack
     ) -> None:
-        self.name = "standard input" if str(path) == "-" else str(path)
+        self.name = shown_name(path)
         self.suffix = Path(path.name.lower().removesuffix(".gz")).suffix
         self.encoding, self._file, self._exit = encoding, file, exit
         stream = packed = _Metered(file, on_bytes)
@@ -84,17 +90,17 @@ class Source:
         copy.seek(0)
         return copy
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, longest_first: int = MAX_RECORD_CHARS) -> Iterator[str]:
         """Each line with its end, which is always a line feed."""
         read, number = self._text().readline, 0
         try:
-            line = read(MAX_RECORD_CHARS).removeprefix("\ufeff")
+            line, limit = read(longest_first).removeprefix("\ufeff"), longest_first
             while line:
-                if len(line) >= MAX_RECORD_CHARS - 1:
-                    raise self.oversized(number + 1)
+                if len(line) >= limit - 1:
+                    raise self.oversized(number + 1, limit)
                 yield line
                 number += 1
-                line = read(MAX_RECORD_CHARS)
+                line, limit = read(MAX_RECORD_CHARS), MAX_RECORD_CHARS
         except UnicodeError as error:
             raise self._undecodable(error, number) from None
 
@@ -117,8 +123,8 @@ class Source:
                 raise self.oversized(None)
         return text.getvalue()
 
-    def oversized(self, line: int | None) -> InputError:
-        return InputError(f"a record is longer than the limit of {MAX_RECORD_CHARS:,} characters", self.name, line)
+    def oversized(self, line: int | None, limit: int = MAX_RECORD_CHARS) -> InputError:
+        return InputError(f"a record is longer than the limit of {limit:,} characters", self.name, line)
 
     def require_text(self) -> None:
         if self.opening.count("\0", 0, 1000) > 2:
@@ -156,6 +162,6 @@ def open_source(path: Path, encoding: str | None, on_bytes: Callable[[int], None
                 raise InputError("is empty", source.name)
             yield source
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"the gzip file is damaged or cut short ({error})", path) from None
+        raise InputError(f"the gzip file is damaged or cut short ({error})", shown_name(path)) from None
     except OSError as error:
-        raise InputError(f"cannot be read: {(error.strerror or str(error)).lower()}", path) from None
+        raise InputError(f"cannot be read: {(error.strerror or str(error)).lower()}", shown_name(path)) from None

@@ -6,7 +6,7 @@ from typing import Any
 
 from kg.errors import InputError
 from loaders.readers.cells import given
-from loaders.readers.records import Deleted, Entry, Found, ReadOptions, Rejected
+from loaders.readers.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Deleted, Entry, Found, ReadOptions, Rejected
 from loaders.readers.source import Source
 from loaders.readers.xml_records import Element, local_name, text, texts, xml_records
 from loaders.schemes.notations import MSC, notation_of
@@ -26,7 +26,7 @@ def xml_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
             case "DeleteCitation" | "DeleteDocument":
                 yield from (Deleted(text(pmid, "."), pmid.sourceline) for pmid in record.iterfind("PMID"))
             case _:
-                yield Entry(record.sourceline, _pubmed_fields(record))
+                yield Entry(record.sourceline, _pubmed_fields(record), origin=FROM_PUBMED)
 
 
 def _pubmed_fields(record: Element) -> dict[str, Any]:
@@ -51,19 +51,17 @@ def _pubmed_fields(record: Element) -> dict[str, Any]:
 
 def _oai_record(record: Element) -> Found:
     line = record.sourceline
-    identifier = re.sub(
-        r"^oai:(?:zbmath|arxiv)\.org:", "", text(record, "{*}header/{*}identifier"), flags=re.IGNORECASE
-    )
+    oai_identifier = text(record, "{*}header/{*}identifier")
+    identifier = re.sub(r"^oai:(?:zbmath|arxiv)\.org:", "", oai_identifier, flags=re.IGNORECASE)
+    origin = FROM_ZBMATH if oai_identifier.lower().startswith("oai:zbmath.org:") else UNSTATED
     if identifier and record.find("{*}header[@status='deleted']") is not None:
         return Deleted(identifier, line)
     metadata = record.find("{*}metadata/*")
     match None if metadata is None else local_name(metadata):
         case "zbmath":
-            return Entry(line, {"id": identifier} | _zbmath_fields(metadata), zbmath=True)
+            return Entry(line, {"id": identifier} | _zbmath_fields(metadata), zbmath=True, origin=origin)
         case "dc":
-            return Entry(
-                line, {"id": identifier} | _dublin_core_fields(metadata, text(record, "{*}header/{*}identifier"))
-            )
+            return Entry(line, {"id": identifier} | _dublin_core_fields(metadata, oai_identifier), origin=origin)
         case "arXiv" | "arXivRaw":
             return Entry(line, {"id": identifier} | _arxiv_fields(metadata))
     cause = "the record has no metadata in oai_zb_preview, oai_dc, arXiv or arXivRaw"

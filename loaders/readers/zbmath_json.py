@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from loaders.readers.cells import given
-from loaders.readers.records import Entry, Found, Rejected
+from loaders.readers.records import FROM_ZBMATH, Entry, Found, Rejected
 
 
 def is_zbmath_record(record: Mapping[str, Any]) -> bool:
@@ -29,4 +29,4 @@ def zbmath_entry(record: Mapping[str, Any], line: int, raw: str | None) -> Found
         }
     except (AttributeError, TypeError):
         return Rejected(line, "the record is not laid out as zbMATH's API lays it out", raw or str(record))
-    return Entry(line, fields, raw or record, zbmath=True)
+    return Entry(line, fields, raw or record, zbmath=True, origin=FROM_ZBMATH)

@@ -52,7 +52,7 @@ def build_scheme(
         found = shaped(replace(concept, residual=residual) if residual else concept, notation)
         concepts[code] = replace(found, broader=concept.broader) if stated_hierarchy and notation == ARXIV else found
     return Scheme(
-        title or TITLES.get(notation) or re.sub(r"(?:\.\w+){1,2}$", "", re.split(r"[/\\]", file)[-1]),
+        title or TITLES[notation],
         _without_cycles(with_ancestors(concepts, notation, current=True)),
         notation,
         language=language,

@@ -20,7 +20,7 @@ def _inferred(codes: set[str]) -> Scheme:
     notation = notation_of(codes)
     concepts = {code: shaped(Concept(code), PLAIN if notation == ARXIV else notation) for code in codes}
     return Scheme(
-        TITLES.get(notation, "Classes"),
+        TITLES[notation],
         with_ancestors(concepts, notation, current=True),
         notation,
         inferred=True,

@@ -16,7 +16,12 @@ ARXIV_CATEGORY = re.compile(
 )
 SHAPES = {MSC: MSC_CODE, MESH: MESH_ID, ARXIV: ARXIV_CATEGORY}
 WIKIDATA_PROPERTIES = {MSC: "P3285", MESH: "P486"}
-TITLES = {MSC: "Mathematics Subject Classification", MESH: "Medical Subject Headings", ARXIV: "arXiv categories"}
+TITLES = {
+    MSC: "Mathematics Subject Classification",
+    MESH: "Medical Subject Headings",
+    ARXIV: "arXiv categories",
+    PLAIN: "Classes",
+}
 
 _SIGNS = {
     MSC: re.compile(

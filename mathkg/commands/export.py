@@ -1,4 +1,4 @@
-"""`mathkg export`: write a graph as RDF."""
+"""`mathkg export`: write a graph as RDF, or its documents as JSON Lines."""
 
 from pathlib import Path
 
@@ -11,12 +11,16 @@ from mathkg.commands.shared import graph_argument
 @graph_argument
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def command(graph: str, file: Path) -> None:
-    """Write the whole graph as RDF. FILE ends in .ttl, .nt, .rdf or .jsonld, with or without .gz."""
+    """Write the public graph as RDF, or a private copy from which a load gives the same graph.
+
+    FILE ends in .ttl, .nt, .rdf or .jsonld for RDF. Ending in .jsonl, it holds the documents with their withheld
+    abstracts, and the graph's settings; only you can read it. Each ending may be followed by .gz.
+    """
     from kg.folder import GraphFolder
     from mathkg.console import note, progress_display
     from queries.export import export
 
     with GraphFolder(graph).open() as generation, progress_display() as progress:
         progress("Exporting", 0, None)
-        export(generation, file)
-    note(f"Wrote {generation.manifest.sizes['triples']:,} triples to {file}")
+        written = export(generation, file)
+    note(f"Wrote {written.number:,} {written.unit} to {file}")

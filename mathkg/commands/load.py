@@ -49,6 +49,7 @@ def command(
     """Create a graph from classified documents, or add to it.
 
     The graph remembers its scheme and settings. With no FILE, only the options and the review decisions are applied.
+    A new graph takes them from a .jsonl file that `mathkg export` wrote, where no option gives them.
     """
     from kg.folder import GraphFolder
     from loaders.load import LoadOptions, load

@@ -5,6 +5,7 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 from kg.generation import Generation
 from kg.iris import VOCABULARIES, WIKIDATA
 from kg.links import QID
+from kg.xml_text import xml_safe
 from server.linked.descriptions import PAGE_SIZE, Description, pointing_to, statements_of
 
 DUMP, LINKS_DUMP = "dump.nt.gz", "linkset.nt"
@@ -25,7 +26,8 @@ _RESULT_FORMATS = (
 
 def describe_dataset(generation: Generation) -> Description:
     manifest, iris, sizes = generation.manifest, generation.iris, generation.manifest.sizes
-    title = Literal(f"Documents and terms classified by {generation.scheme.title}")
+    scheme_title = xml_safe(generation.scheme.title)
+    title = Literal(f"Documents and terms classified by {scheme_title}")
     vocabularies = ", ".join(f"<{VOCABULARIES[name]}>" for name in ("bibo", "dcterms", "prov", "schema", "skos"))
     partitions = {"documents": "schema:ScholarlyArticle", "keywords": "mk:Keyword"}
     turtle = f"""
@@ -47,7 +49,7 @@ def describe_dataset(generation: Generation) -> Description:
         void:rootResource <scheme> ;
         void:exampleResource <{iris.concept(generation.codes[int(generation.counts.class_documents.argmax())])}> ;
         void:subset <linkset>, <dataset#classes> .
-    <dataset#classes> a void:Dataset ; dcterms:title {Literal(generation.scheme.title)} ;
+    <dataset#classes> a void:Dataset ; dcterms:title {Literal(scheme_title)} ;
         void:rootResource <scheme> ; void:class skos:Concept ; void:entities {len(generation.codes)} .
     <dataset#dump> a dcat:Distribution ; dcterms:title "The whole graph as N-Triples"@en ;
         dcat:downloadURL <{DUMP}> ; dcat:accessURL <{DUMP}> ;

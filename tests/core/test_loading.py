@@ -204,17 +204,6 @@ def test_our_own_export_loads_back(tmp_path, records, name):
     assert titles(again) == titles(graph)
 
 
-def test_a_poorer_copy_loses_nothing_and_a_correction_replaces(tmp_path, records):
-    graph = loaded(tmp_path / "g", records, cite="Q190269")
-    graph.export(tmp_path / "own.ttl")
-    graph.load(tmp_path / "own.ttl")
-    corrected = {"id": records[0]["id"], "title": records[0]["title"] + " (corrected)", "classes": ["86A40"]}
-    assert graph.load([corrected]).replaced.total() == 1
-    with graph.folder.open() as generation:
-        assert [document.abstract for document in generation.corpus] == ["", *(r["abstract"] for r in records[1:])]
-        assert generation.manifest.citations == {"": 1, "Q190269": len(records) - 1}
-
-
 def test_a_withheld_abstract_cannot_be_read_back_from_its_phrases(tmp_path, records):
     secret = {"id": "s", "abstract": "Confidential compound cures rabies", "classes": ["92C50"]}
     phrases = loaded(tmp_path / "g", [*records, secret]).query("SELECT ?l { [] a mk:Phrase ; skos:prefLabel ?l }")["l"]

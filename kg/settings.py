@@ -1,0 +1,60 @@
+"""What belongs to a whole graph and to no one document, and its place in an export of the documents."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self, TypeVar
+
+import msgspec
+
+from kg.errors import GraphError
+from kg.layout import Layout
+from kg.links import Link, Links
+from kg.manifest import Manifest
+from kg.schemes import Scheme
+
+T = TypeVar("T")
+
+SETTINGS_KEY = "mathkg"
+"""On the first line of an export."""
+EXPORT_FORMAT = 1
+PUBLISHED, WITHHELD = "published", "withheld"
+Conversion = dict[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """None stands for a setting that is not given."""
+
+    base_iri: str | None = None
+    licence: str | None = None
+    scheme: Scheme | None = None
+    previous_scheme: Scheme | None = None
+    conversion: Conversion | None = None
+    links: tuple[Link, ...] = ()
+
+    @classmethod
+    def read(cls, layout: Layout, manifest: Manifest) -> Self:
+        return cls(
+            base_iri=manifest.base_iri,
+            licence=manifest.licence,
+            scheme=_decoded(layout.scheme, Scheme),
+            previous_scheme=_decoded(layout.previous_scheme, Scheme),
+            conversion=_decoded(layout.conversion, Conversion),
+            links=tuple(Links(layout.links)),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportHeader(Settings):
+    format: int = EXPORT_FORMAT
+    other_codes: tuple[str, ...] = ()
+    """Those of the graph's codes that its scheme lacks."""
+    cited: tuple[tuple[str, str], ...] = ()
+    """The source and the time of each load that cited one."""
+
+
+def _decoded(path: Path, kind: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind) if path.exists() else None
+    except ValueError as error:
+        raise GraphError(f"{path} is damaged ({error}); restore it from a copy of the graph") from None
