@@ -1,13 +1,14 @@
 """The `mathkg` command."""
 
-import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
 
 from kg.errors import MathKGError
+from mathkg.streams import OutputError, prepare_streams
 
 COMMANDS = (
     *("demo", "load", "remove", "rebuild", "check", "predict", "evaluate", "stats"),
@@ -32,10 +33,15 @@ def commands() -> None:
 def main() -> None:
     # Our matrices are small and the cores run whole jobs, so the linear algebra's own threads only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    prepare_streams()
     try:
-        sys.exit(commands.main(prog_name="mathkg", standalone_mode=False))
+        status = commands.main(prog_name="mathkg", standalone_mode=False)
+        sys.stdout.flush()
+        sys.exit(status)
+    except OutputError as error:
+        if error.reader_left:  # As `head` does, on purpose.
+            sys.exit(1)
+        _fail(str(error))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)
@@ -54,5 +60,7 @@ def main() -> None:
 def _fail(message: str, status: int = 1) -> None:
     from mathkg.console import note
 
+    with suppress(OutputError):
+        sys.stdout.flush()
     note(f"mathkg: {' '.join(message.split())}")
     sys.exit(status)

@@ -1,6 +1,5 @@
 """What commands show: progress and notes on standard error, tables on standard output."""
 
-import re
 import shutil
 import sys
 import textwrap
@@ -10,21 +9,29 @@ from contextlib import contextmanager
 from itertools import zip_longest
 
 from kg.progress import Progress
+from mathkg.terminal import printable as printable
 
 _SECONDS_BETWEEN_LINES = 15
 _WIDTH_WHEN_PIPED = 160
 _NARROWEST = 12
 _GAP = "   "
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: object) -> str:
-    """Documents' text must not drive the terminal."""
-    return _CONTROLS.sub(" ", str(text))
 
 
 def note(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def log_as_notes() -> None:
+    """A log line may quote a request's header."""
+    import logging
+
+    class Printable(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return printable(f"mathkg: {super().format(record)}")
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(Printable())
+    logging.basicConfig(handlers=[handler])
 
 
 @contextmanager
@@ -46,7 +53,7 @@ def progress_display() -> Iterator[Progress]:
         if stage not in tasks:
             if tasks:
                 display.remove_task(tasks.popitem()[1])
-            tasks[stage] = display.add_task(stage, total=total)
+            tasks[stage] = display.add_task(printable(stage), total=total)
         display.update(tasks[stage], description=_described(stage, done, total), completed=done, total=total)
 
     with display:
@@ -57,7 +64,10 @@ def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], *, right: Collection[str] = (), title: str = ""
 ) -> None:
     """`right` names the columns that hold numbers. Rich's tables would take minutes over a long query result."""
-    cells = [list(headers), *(["" if cell is None else printable(cell) for cell in row] for row in rows)]
+    cells = [
+        list(map(printable, headers)),
+        *(["" if cell is None else printable(cell) for cell in row] for row in rows),
+    ]
     widths = [max(1, *map(len, "\n".join(column).split("\n"))) for column in zip(*cells, strict=True)]
     screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_WHEN_PIPED
     room = screen - len(_GAP) * len(widths)

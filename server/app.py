@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Response
 
 from kg.folder import GraphFolder
 from server import addresses, health, pages, problems, reconcile, review
@@ -32,17 +32,10 @@ def create_app(folder: GraphFolder, settings: Settings, scratch: Path) -> Flask:
     addresses.install(app, graph, settings.trusted_proxies)
     problems.install(app)
     pages.install(app)
-    app.before_request(_refuse_cut_body)
     app.after_request(_add_safety_headers)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     return app
-
-
-def _refuse_cut_body() -> None:
-    """Werkzeug silently ends a body of unstated length at the limit."""
-    if "Transfer-Encoding" in request.headers and len(request.get_data()) == request.max_content_length:
-        abort(413)
 
 
 def _add_safety_headers(response: Response) -> Response:

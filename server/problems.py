@@ -1,6 +1,7 @@
 """Errors as `application/problem+json` (RFC 9457)."""
 
 import logging
+import os
 import traceback
 
 import orjson
@@ -10,6 +11,7 @@ from werkzeug.http import HTTP_STATUS_CODES
 
 from kg.errors import InputError, NotFoundError, QueryError
 from queries.endpoint.settings import EndpointError
+from server.scratch import NO_ROOM, NoRoomError
 from server.settings import MEGABYTE
 
 MEDIA_TYPE = "application/problem+json"
@@ -35,6 +37,7 @@ def install(app: Flask) -> None:
     app.register_error_handler(QueryError, lambda error: problem(400, str(error)))
     app.register_error_handler(NotFoundError, lambda error: problem(404, str(error)))
     app.register_error_handler(EndpointError, _from_endpoint)
+    app.register_error_handler(NoRoomError, _without_room)
     app.register_error_handler(HTTPException, _from_http)
     app.register_error_handler(Exception, _from_fault)
 
@@ -57,7 +60,15 @@ def _from_http(error: HTTPException) -> Response:
     return response
 
 
+def _without_room(cause: object) -> Response:
+    _log.error("%s", cause)
+    return problem(507, str(cause))
+
+
 def _from_fault(error: Exception) -> Response:
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        cause = os.strerror(error.errno).lower()
+        return _without_room(f"the temporary folder (TMPDIR) or the graph's disk is full ({cause})")
     # An exception's own message may quote the request, which may be unpublished text.
     frames = "".join(traceback.format_tb(error.__traceback__))
     _log.error("%s in %s %s\n%s", type(error).__name__, request.method, request.url_rule, frames)

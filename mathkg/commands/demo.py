@@ -16,13 +16,13 @@ SAMPLE = Path(__file__).parents[1] / "sample"
 @click.option("--serve/--no-serve", default=True, help="Whether to end by serving the sample. [default: serve]")
 def command(serve: bool) -> None:
     """Load the bundled sample, print an explained prediction, and serve the editor's pages on it."""
-    import tempfile
-
     from platformdirs import user_cache_path
 
+    from server.scratch import room_needed, scratch_folder
+
     if not serve:
-        with tempfile.TemporaryDirectory(prefix="mathkg-demo-") as scratch:
-            _load_and_predict(Path(scratch), None)
+        with scratch_folder() as scratch, room_needed():
+            _load_and_predict(scratch / "graph", None)
         return
     port = _free_port()
     # One graph for each port: its IRIs name the port, and its reviews are there again at the next start.

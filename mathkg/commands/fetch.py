@@ -47,6 +47,7 @@ def command(
 
     Prints the path of each file. If a download breaks off, the same command resumes it.
     """
+    import os
     from pathlib import Path
 
     from loaders.fetch.datasets import fetch_dataset
@@ -69,7 +70,7 @@ def command(
         else:
             files = fetch_dataset(name, folder, address=url, force=force, timeout=timeout, progress=progress, note=note)
     for file in files:
-        click.echo(file)
+        click.echo(os.fsencode(file))
 
 
 def _greatest_id_in(graph: str) -> int:

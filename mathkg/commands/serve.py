@@ -47,7 +47,7 @@ def command(graph: str, host: str, port: int, workers: int | None, **limits: Any
     """
     from kg.errors import InputError
     from kg.folder import GraphFolder
-    from mathkg.console import note
+    from mathkg.console import log_as_notes, note
     from server import production
     from server.addresses import base_notice, networks
     from server.sparql.sandbox import can_deny_sockets
@@ -69,6 +69,7 @@ def command(graph: str, host: str, port: int, workers: int | None, **limits: Any
     if not can_deny_sockets():
         note("This system has no libseccomp: SERVICE is refused, but query processes keep the right to open sockets")
     link = None if token else f"{address}review#token={settings.token}"
+    log_as_notes()
     production.run(folder, settings, listener, workers or production.default_workers(), partial(_offer, link))
 
 

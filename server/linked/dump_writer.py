@@ -9,9 +9,18 @@ from kg.generation import Generation
 from kg.layout import Layout
 from kg.parallel import serve_only
 from queries.export import export
+from server.scratch import NO_ROOM
+
+NO_ROOM_MARK = "no-room"
+"""The name under which a writer says that the disk filled up. An empty file needs no room."""
 
 if __name__ == "__main__":
     root, target, parent = sys.argv[1:]
     serve_only(int(parent))
     os.nice(NICENESS)
-    export(Generation(Layout(Path(root)), os.open(root, os.O_RDONLY)), Path(target))
+    try:
+        export(Generation(Layout(Path(root)), os.open(root, os.O_RDONLY)), Path(target))
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        Path(target).with_name(NO_ROOM_MARK).touch()

@@ -15,10 +15,14 @@ from flask import Response, abort, request, send_file
 from kg import children
 from kg.generation import Generation
 from server.linked.dataset import DUMP
+from server.linked.dump_writer import NO_ROOM_MARK
+from server.scratch import NoRoomError, room_needed
 from server.state import fingerprint
 
 _CHUNK_BYTES = 1 << 18
 _SECONDS_BETWEEN_LOOKS = 0.05
+_SECONDS_BETWEEN_ATTEMPTS = 60
+"""After a dump has filled the disk."""
 
 
 class Dumps:
@@ -44,9 +48,17 @@ class Dumps:
         if request.if_none_match.contains_weak(tag):
             response.status_code = 304
         elif request.method != "HEAD":
-            _start_writer(generation, target)
+            _require_room(target)
+            with room_needed():
+                _start_writer(generation, target)
             response.response = _follow(_opened(target), target)
         return response
+
+
+def _require_room(target: Path) -> None:
+    with suppress(FileNotFoundError):
+        if time.time() - target.with_name(NO_ROOM_MARK).stat().st_mtime < _SECONDS_BETWEEN_ATTEMPTS:
+            raise NoRoomError
 
 
 def _start_writer(generation: Generation, target: Path) -> None:
@@ -69,13 +81,15 @@ def _start_writer(generation: Generation, target: Path) -> None:
 
 
 def _opened(target: Path) -> BinaryIO:
-    """The dump, or the temporary file that will become it."""
+    """The dump, or the temporary file that will become it, once that has its first piece."""
     while True:
         in_progress = _is_being_written(target.parent)
         for path in [*target.parent.glob(".*"), target] if in_progress else [target]:
             with suppress(FileNotFoundError):
-                return path.open("rb")
+                if path.stat().st_size > _CHUNK_BYTES or path == target:
+                    return path.open("rb")
         if not in_progress:
+            _require_room(target)
             abort(500, "the dump could not be written; the server's log says why")
         time.sleep(_SECONDS_BETWEEN_LOOKS)
 
@@ -89,6 +103,7 @@ def _follow(file: BinaryIO, target: Path) -> Iterator[bytes]:
                 time.sleep(_SECONDS_BETWEEN_LOOKS)
         if not _has_become(file, target):
             # The connection breaks, so that no client takes a part for the whole.
+            _require_room(target)
             raise RuntimeError("the dump's writer failed")
         yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
 

@@ -13,6 +13,7 @@ from server.linked.dataset import MORE_PREFIXES
 from server.linked.descriptions import Description
 from server.linked.html import render_page
 from server.state import current_generation
+from server.wellformed import require_well_formed
 
 _OFFERED = [*list(RDF_FORMATS)[:4], HTML, *list(RDF_FORMATS)[4:]]
 
@@ -45,7 +46,9 @@ def _as_rdf(triples: list[Triple], name: str) -> bytes:
     text = " ".join(map(str, triples))
     known = current_generation().iris.prefixes | MORE_PREFIXES
     prefixes = {prefix: iri for prefix, iri in known.items() if iri in text}
-    return serialize(triples, format=getattr(RdfFormat, name), prefixes=prefixes) or b""
+    body = serialize(triples, format=getattr(RdfFormat, name), prefixes=prefixes) or b""
+    require_well_formed(name, [body])
+    return body
 
 
 def _paging(description: Description, pages: dict[str, int]) -> list[Triple]:

@@ -1,5 +1,7 @@
 """The SPARQL 1.1 Protocol, read-only."""
 
+from contextlib import suppress
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import Any
 from urllib.parse import parse_qs
@@ -13,12 +15,16 @@ from server.cors import allow_any_origin
 from server.formats import RDF_FORMATS, RESULT_FORMATS, negotiate
 from server.linked.dataset import describe_service
 from server.linked.representation import represent
+from server.scratch import room_needed
 from server.settings import MEGABYTE
 from server.sparql.pool import QueryPool
 from server.state import current_generation
+from server.wellformed import require_well_formed
 
 FORM, DIRECT, UPDATE = "application/x-www-form-urlencoded", "application/sparql-query", "application/sparql-update"
 MOST_PARAMETERS = 1000
+CLIENT_SOCKET = "mathkg.socket"
+"""The key of the client's connection in a request's environment."""
 
 _READ_ONLY = "this endpoint is read-only; `mathkg load` changes the graph"
 
@@ -90,11 +96,15 @@ def _answer(job: dict[str, Any]) -> Response:
     result = SpooledTemporaryFile(MEGABYTE)  # noqa: SIM115 (the response closes it)
     try:
         pool: QueryPool = current_app.extensions["queries"]
-        media_type = pool.run(current_generation(), job, result, request.environ.get("gunicorn.socket"))
+        with room_needed():
+            media_type = pool.run(current_generation(), job, result, request.environ.get(CLIENT_SOCKET))
+            size = result.tell()
+            result.seek(0)
+        require_well_formed((RESULT_FORMATS | RDF_FORMATS)[media_type], iter(partial(result.read, 1 << 16), b""))
     except BaseException:
-        result.close()
+        with suppress(OSError):  # A full disk fails once more.
+            result.close()
         raise
-    size = result.tell()
     result.seek(0)
     headers = {"Content-Length": str(size), "Vary": "Accept"}
     response = Response(FileWrapper(result, 1 << 16), mimetype=media_type, headers=headers)

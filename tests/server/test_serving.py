@@ -97,7 +97,6 @@ def test_the_log_holds_no_text_of_a_request(server):
     with socket.create_connection(("127.0.0.1", int(server.url.rpartition(":")[2]))) as connection:
         connection.sendall(b"GET /predict_text_mscs?text=an unpublished text HTTP/1.1\r\n\r\n")
         assert b" 400 " in connection.recv(1000)
-    assert "Invalid request" in server.log
     assert "unpublished" not in server.log
 
 
