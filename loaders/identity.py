@@ -8,14 +8,15 @@ from kg.documents import Document
 from kg.folding import TOKEN, is_word, keyword_key, stem
 
 ALIKE = 0.6
-NEARLY_EQUAL = 0.85
+NEARLY_EQUAL = 0.9
 """Both are Dice coefficients. Sequels and companion papers have abstracts that are alike."""
 _TELLING_TITLE, _TELLING_ABSTRACT = 3, 10
 """In words. "No abstract available" identifies nothing."""
 _SHORTEST_MISSPELT = 5
 _WORDS_FOR_EACH_TYPO = 3
-_PART = re.compile(r"\b[IVX]+\b|(?<=[Pp]art )\d+")
+_PART = re.compile(r"(?<![\\\w])[IVX]+\b|(?<=part )\d+", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
+_TYPED_WORD = re.compile(r"[^\W_]+|[+*#<>]")
 _RUBRICS = (
     "abstract acknowledgement addendum announcement appendix article author bibliography book chapter comment "
     "conclusion content correction corrigendum discussion editor editorial erratum errata foreword guest index "
@@ -47,9 +48,9 @@ def same_work(old: Document, new: Document) -> bool:
     if old.doi and new.doi and old.doi != new.doi:
         return False
     if old.title and new.title:
-        if _numbered_apart(old.title, new.title):
-            return False
-        return _same_under_one_title(old, new) if same_title(old.title, new.title) else _retitled(old, new)
+        if same_title(old.title, new.title):
+            return _same_under_one_title(old, new)
+        return not _numbered_apart(old.title, new.title) and _retitled(old, new)
     if old.abstract and new.abstract:
         return old.abstract == new.abstract or likeness(words(old.abstract), words(new.abstract)) >= ALIKE
     if (old.keywords and new.keywords) or (old.references and new.references):
@@ -66,15 +67,7 @@ def resemble(old: Document, new: Document) -> bool:
 
 def same_title(first: str, second: str) -> bool:
     """But for case, punctuation, accents, TeX markup, plurals, and one letter in a few long words."""
-    left, right = keyword_key(first).split(), keyword_key(second).split()
-    if not left or not right:
-        return first == second
-    if "".join(left) == "".join(right) or _letters(first) == _letters(second):
-        return True
-    if len(left) != len(right):
-        return False
-    changed = [(one, other) for one, other in zip(left, right, strict=True) if one != other]
-    return len(changed) <= max(1, len(left) // _WORDS_FOR_EACH_TYPO) and all(_misspelt(*pair) for pair in changed)
+    return any(_same_words(*map(split, (first, second))) for split in (_folded_words, _typed_words))
 
 
 def words(text: str) -> set[str]:
@@ -107,7 +100,7 @@ def _same_under_one_title(old: Document, new: Document) -> bool:
 def _retitled(old: Document, new: Document) -> bool:
     """The abstracts are all but equal, and do not differ in the very words in which the titles do."""
     before, after = words(old.abstract), words(new.abstract)
-    if len(before) < _TELLING_ABSTRACT or likeness(before, after) < NEARLY_EQUAL:
+    if min(len(before), len(after)) < _TELLING_ABSTRACT or likeness(before, after) < NEARLY_EQUAL:
         return False
     one, other = words(old.title), words(new.title)
     return not ((one - other) & (before - after) or (other - one) & (after - before))
@@ -119,20 +112,37 @@ def _lists_are_alike(old: Document, new: Document) -> bool:
 
 
 def _numbered_apart(first: str, second: str) -> bool:
-    if first.casefold() == second.casefold():
-        return False
     numbers = [_NUMBER.findall(title) for title in (first, second)]
-    return _PART.findall(first) != _PART.findall(second) or (all(numbers) and numbers[0] != numbers[1])
+    return _PART.findall(first.upper()) != _PART.findall(second.upper()) or (all(numbers) and numbers[0] != numbers[1])
 
 
-def _letters(title: str) -> str:
-    return "".join(sign for sign in title.casefold() if sign.isalnum() or sign in "+*#<>")
+def _folded_words(title: str) -> list[str]:
+    return keyword_key(title).split() or [title]
+
+
+def _typed_words(title: str) -> list[str]:
+    """A typo in a plural's ending keeps it from being folded."""
+    return _TYPED_WORD.findall(title.casefold()) or [title]
+
+
+def _same_words(left: list[str], right: list[str]) -> bool:
+    if "".join(left) == "".join(right):
+        return True
+    if len(left) != len(right):
+        return False
+    changed = [(one, other) for one, other in zip(left, right, strict=True) if one != other]
+    return len(changed) <= max(1, len(left) // _WORDS_FOR_EACH_TYPO) and all(_misspelt(*pair) for pair in changed)
 
 
 def _misspelt(one: str, other: str) -> bool:
     """One letter is added, changed or swapped with the next. The first is not: symmetric, asymmetric."""
     same = next(at for at, (left, right) in enumerate(zip_longest(one, other)) if left != right)
-    if not same or max(len(one), len(other)) < _SHORTEST_MISSPELT or not (one + other).isalpha():
+    if (
+        not same
+        or max(len(one), len(other)) < _SHORTEST_MISSPELT
+        or not (one + other).isalpha()
+        or _PART.fullmatch(one)
+    ):
         return False
     one, other = one[same:], other[same:]
     return one[1:] in (other, other[1:]) or one == other[1:] or one == other[1::-1] + other[2:]

@@ -13,6 +13,7 @@ from kg.errors import InputError
 from kg.files import flush, replacing
 from kg.generation import Generation
 from kg.settings import PUBLISHED, SETTINGS_KEY, WITHHELD, ExportHeader, Settings
+from kg.xml_text import XmlSafeWriter
 
 DOCUMENTS = ".jsonl"
 FORMATS = {
@@ -48,6 +49,7 @@ def export(generation: Generation, path: Path) -> Written:
 
 def _write_triples(generation: Generation, file: IO[bytes], ending: str) -> Written:
     store = generation.store
+    file = cast(IO[bytes], XmlSafeWriter(file)) if ending == ".rdf" else file
     store.dump(file, FORMATS[ending], from_graph=DefaultGraph(), prefixes=generation.iris.prefixes)
     return Written(len(store), "triples")
 

@@ -6,6 +6,7 @@ from kg.generation import Generation
 from kg.iris import VOCABULARIES, WIKIDATA
 from kg.links import QID
 from kg.xml_text import xml_safe
+from loaders.triples import Names, load_triples
 from server.linked.descriptions import PAGE_SIZE, Description, pointing_to, statements_of
 
 DUMP, LINKS_DUMP = "dump.nt.gz", "linkset.nt"
@@ -74,10 +75,8 @@ def describe_dataset(generation: Generation) -> Description:
     scheme = statements_of(generation, NamedNode(iris.scheme))
     licences = (triple.object for triple in scheme if triple.predicate.value == VOCABULARIES["dcterms"] + "license")
     turtle += "".join(f"<dataset#classes> dcterms:license {licence} ." for licence in licences)
-    loads = [
-        triple for load in manifest.loads for triple in statements_of(generation, NamedNode(iris.load(load.number)))
-    ]
-    return Description("dataset", iris.dataset, _triples(generation, turtle + _linkset(generation)) + scheme + loads)
+    turtle += "".join(load_triples(Names(iris), manifest.loads))
+    return Description("dataset", iris.dataset, _triples(generation, turtle + _linkset(generation)) + scheme)
 
 
 def describe_linkset(generation: Generation, page: int) -> Description:

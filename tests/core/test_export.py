@@ -7,11 +7,12 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
-from pyoxigraph import QueryResultsFormat
+from pyoxigraph import Literal, NamedNode, Quad, QueryResultsFormat, Store
 
 from kg.links import Link
 from loaders.links import store_links
 from mathkg import Graph, InputError
+from queries.export import export
 from tests.support import SAMPLE, mathkg, read_jsonl, sample_records, write_jsonl
 
 SECRET = "A confidential compound cures rabies"
@@ -185,6 +186,14 @@ def test_no_text_makes_xml_ill_formed(lines, tmp_path):
     for xml in ((tmp_path / "all.rdf").read_bytes(), results):
         assert "One page and $a +b^2$ the next" in ElementTree.fromstring(xml).itertext()
     assert not graph.load(tmp_path / "all.rdf").changed
+
+
+def test_a_form_feed_in_an_earlier_releases_store_is_exported_as_a_space(original, tmp_path):
+    with original.folder.open() as generation:
+        generation.store, node = Store(), NamedNode("https://example.org/a")
+        generation.store.add(Quad(node, node, Literal("one\x0cpage")))
+        assert export(generation, tmp_path / "old.rdf") == (1, "triples")
+    assert "one page" in ElementTree.parse(tmp_path / "old.rdf").getroot().itertext()
 
 
 def test_a_files_name_may_be_any_bytes_and_is_never_published(tmp_path):

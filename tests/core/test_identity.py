@@ -104,6 +104,8 @@ def test_titles_that_differ_by_more_than_spelling_are_two_works(graph, other):
         ("Hecke algebras of type A", "Hecke algebras of type B", False),
         ("$L^2$ bounds for singular integrals", "$L^p$ bounds for singular integrals", False),
         ("Graphs with long cycles", "Graphs without long cycles", False),
+        ("Some inequalities for means II", "Some inequalitis for means Ii", True),
+        ("Graph minors XVII", "Graph minors XVIII", False),
         ("Programs in C", "Programs in C++", False),
     ],
 )
