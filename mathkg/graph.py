@@ -21,6 +21,7 @@ from loaders.sources import Source, read_source
 from loaders.summary import Summary
 from loaders.typed import checked_record, typed_options
 from mathkg.answers import answer_records, as_rows, columns
+from mathkg.paths import checked_graph_path
 from queries import distributions
 from queries.answers import Answer
 from queries.endpoint.settings import Endpoint
@@ -46,7 +47,7 @@ class Graph:
     """
 
     def __init__(self, path: str | os.PathLike[str], *, endpoint: str | Endpoint | None = None) -> None:
-        self.folder = GraphFolder(os.fspath(path))
+        self.folder = GraphFolder(checked_graph_path(os.fspath(path)))
         self.endpoint = Endpoint(endpoint) if isinstance(endpoint, str) else endpoint
         self._open: Generation | None = None
 

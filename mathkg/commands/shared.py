@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
+from mathkg.paths import checked_graph_path
 from queries.parameters import Parameter
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
-graph_argument = click.argument("graph", type=click.Path())
+graph_argument = click.argument("graph", type=click.Path(), callback=lambda _, __, path: checked_graph_path(path))
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
