@@ -23,7 +23,7 @@ def typed_record(scheme: Scheme, given: Mapping[str, Any]) -> Accepted | Rejecte
     identifier = str(fields.get("id", ""))
     if "date" in fields:
         fields.setdefault("year", fields["date"])
-    record = next(assemble([Entry(None, fields | {"id": "0"}, raw="")], _UNLABELLED, scheme))
+    record = next(assemble([Entry(None, fields | {"id": "0"}, raw="")], _UNLABELLED, scheme, None))
     if isinstance(record, Accepted):
         return replace(record, document=replace(record.document, id=identifier))
     assert isinstance(record, Rejected)

@@ -11,5 +11,7 @@ def checked_graph_path(path: str) -> str:
     try:
         whole.encode()
     except UnicodeEncodeError:
-        raise InputError("a graph's path must be valid UTF-8; rename it, or link to it by another name", whole) from None
+        raise InputError(
+            "a graph's path must be valid UTF-8; rename it, or link to it by another name", whole
+        ) from None
     return path
