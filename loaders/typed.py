@@ -36,10 +36,7 @@ def checked_record(scheme: Scheme, given: Mapping[str, Any]) -> Accepted:
     texts = [text for name in _TEXT_FIELDS if name in fields for text in _listed(fields[name])]
     if others := [text for text in texts if not isinstance(text, str)]:
         raise InputError(f"the {', '.join(_TEXT_FIELDS)} must be strings, and {others[0]!r:.40} is none")
-    try:
-        "".join([str(fields.get("id")), *texts]).encode()
-    except UnicodeEncodeError:
-        raise InputError("the text is not valid Unicode") from None
+    _require_unicode([str(fields.get("id")), *texts])
     record = typed_record(scheme, fields)
     if isinstance(record, Rejected):
         raise InputError(record.cause)
@@ -56,10 +53,18 @@ def typed_options(scheme: Scheme, **options: Any) -> Options:
     if strange := sorted(options.keys() - _OPTION_NAMES):
         raise InputError(f"{strange[0]} is neither an option nor a document's field")
     given = Options(**options)
+    _require_unicode([*given.within, *given.exclude, *given.without, given.language or ""])
     within, exclude = _codes(scheme, given.within, "branch"), _codes(scheme, given.exclude, "branch")
     if unknown := [code for code in within + exclude if code not in scheme.concepts]:
         raise InputError(f"the graph has no branch {unknown[0]}")
     return replace(given, within=within, exclude=exclude) if within or exclude else given
+
+
+def _require_unicode(texts: list[str]) -> None:
+    try:
+        "".join(texts).encode()
+    except UnicodeEncodeError:
+        raise InputError("the text is not valid Unicode") from None
 
 
 def _plain(value: Any) -> Any:

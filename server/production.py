@@ -31,6 +31,8 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise InputError(f"cannot listen on {host}, port {port}: {str(error.strerror).partition(' (')[0]}") from None
+    except TypeError:  # What a name that is not valid Unicode raises.
+        raise InputError(f"cannot listen on {host}: that is no host's name") from None
     if hasattr(socket, "TCP_USER_TIMEOUT"):  # Each connection inherits it, and ends if its client stops reading.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, SECONDS_OF_SILENCE * 1000)
     return listener

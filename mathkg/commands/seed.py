@@ -40,13 +40,13 @@ def command(graph: str, out: Path, **options: Any) -> None:
     from collections import Counter
 
     from kg.folder import GraphFolder
-    from mathkg.console import note, progress_display
+    from mathkg.console import note, printable, progress_display
     from mathkg.wikidata import seed
 
     with progress_display() as progress:
         seeded = seed(GraphFolder(graph), out, progress=progress, **options)
     for undo in seeded.undo_files:
-        click.echo(f"Marked a batch as submitted. {undo} would undo it.")
+        click.echo(f"Marked a batch as submitted. {printable(undo)} would undo it.")
     if not options["source"]:
         return
     if seeded.uncited:
@@ -54,7 +54,7 @@ def command(graph: str, out: Path, **options: Any) -> None:
     qids = {statement.qid for batch in seeded.batches for statement in batch.statements}
     proposals = f"{len(qids):,} proposal{'s' * (len(qids) != 1)}"
     batches = f"{len(seeded.batches):,} batch{'es' * (len(seeded.batches) != 1)}"
-    click.echo(f"{out}: {proposals} in {batches}; proposals.csv has the evidence.")
+    click.echo(f"{printable(out)}: {proposals} in {batches}; proposals.csv has the evidence.")
     if flagged := sum(bool(proposal.also_on) for proposal in seeded.proposals if proposal.qid in qids):
         click.echo(f"  {flagged:,} with a code that another item already carries (column also_on)")
     statuses = Counter(proposal.status for proposal in seeded.proposals)
