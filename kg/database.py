@@ -3,12 +3,13 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from kg.errors import GraphError
+from kg.damage import reading
 
 _ROWS_AT_ONCE = 2000
 
@@ -35,23 +36,18 @@ class Database:
         self._connection: sqlite3.Connection | None = None
 
     def rows(self, query: str, *parameters: Any) -> list[Any]:
-        with self._lock:
+        with self._lock, reading(self._path):
             try:
                 self._connection = self._connection or self._connect()
                 return self._connection.execute(query, parameters).fetchall()
-            except sqlite3.DatabaseError as error:
-                raise GraphError(f"{self._path} cannot be read: {error}") from error
             except UnicodeEncodeError:
                 return []  # Nothing stored holds half a character.
 
     def stream(self, query: str, *parameters: Any) -> Iterator[Any]:
-        connection = self._connect()
-        try:
+        with reading(self._path), closing(self._connect()) as connection:
             cursor = connection.execute(query, parameters)
             while rows := cursor.fetchmany(_ROWS_AT_ONCE):
                 yield from rows
-        finally:
-            connection.close()
 
     def close(self) -> None:
         with self._lock:
@@ -60,4 +56,5 @@ class Database:
                 self._connection = None
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(f"{self._path.resolve().as_uri()}?immutable=1", uri=True, check_same_thread=False)
+        address = f"{self._path.resolve().as_uri()}?mode=ro&immutable=1"
+        return sqlite3.connect(address, uri=True, check_same_thread=False)

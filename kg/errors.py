@@ -18,6 +18,19 @@ class GraphError(MathKGError):
     """A graph's folder that cannot be opened or written."""
 
 
+class DamageError(GraphError):
+    """A graph's file that does not hold what was written to it."""
+
+    def __init__(self, graph: object, finding: str) -> None:
+        super().__init__(graph, finding)
+        self.graph = graph
+        self.finding = finding
+        """The file, what is wrong with it, and what restores it."""
+
+    def __str__(self) -> str:
+        return f"{self.graph} is damaged: {self.finding}"
+
+
 class NotFoundError(MathKGError):
     """A class, term or document that the graph does not hold."""
 

@@ -8,12 +8,15 @@ from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 import orjson
-from pyoxigraph import Store
+from pyoxigraph import NamedNode, Store
 
+from kg import unrecorded
 from kg.arrays import map_arrays
-from kg.corpus import Corpus, fingerprints
+from kg.contents import Inspector, checksum_of, present_sizes
+from kg.corpus import Corpus, at_rows, fingerprints
+from kg.damage import damaged, reading
 from kg.documents import Document
-from kg.errors import GraphError, NotFoundError
+from kg.errors import NotFoundError
 from kg.index import Counts, Edges, Knowledge, Reranker, Trust
 from kg.iris import Iris
 from kg.layout import Layout
@@ -25,6 +28,9 @@ from kg.vocabulary import Term, Vocabulary
 from kg.weights import locate
 
 T = TypeVar("T")
+
+_ALWAYS_READ, _READ_IF_REWRITTEN = 1 << 16, 1 << 22
+"""The largest files, in bytes, that are compared with their checksums whenever a graph is opened."""
 
 
 class Remote(Protocol):
@@ -44,12 +50,17 @@ class Generation:
         self._unlock = weakref.finalize(self, os.close, lock)
         self.layout, self.folder_status = layout, os.fstat(lock)
         self.name = layout.root.name
-        try:
+        with reading(layout.manifest):
             self.manifest = Manifest.read(layout.manifest)
-        except (OSError, ValueError) as error:
-            raise GraphError(f"{layout.manifest} cannot be read: {error}") from error
+            status = layout.manifest.stat()
+            own = status.st_size, checksum_of(layout.manifest)
+        self._written, self._given_checked = status.st_mtime_ns, False
+        contents = self.manifest.contents or present_sizes(layout)
+        self.inspector = Inspector(layout, {layout.manifest.name: own, **contents})
         self.iris = Iris(self.manifest.base_iri)
-        self.corpus = Corpus(layout.documents)
+        self.titles = Corpus(layout.titles if layout.titles.name in contents else layout.documents)
+        """The documents' ids, titles and DOIs, which every account may read."""
+        self._corpus = Corpus(layout.documents)
         self.vocabulary = Vocabulary(layout.terms)
         self.links = Links(layout.links)
         self.remote: Remote | None = None
@@ -63,25 +74,71 @@ class Generation:
 
     def close(self) -> None:
         self.__dict__.pop("store", None)
-        for database in (self.corpus, self.vocabulary, self.links):
+        for database in (self._corpus, self.titles, self.vocabulary, self.links):
             database.close()
         self._unlock()
+
+    def check_quickly(self) -> None:
+        """Raise if a file is missing or has the wrong size, or if a small one has changed."""
+        if not self.manifest.contents:
+            unrecorded.check_presence(self.layout)
+
+        def is_worth_reading(status: os.stat_result) -> bool:
+            return status.st_size <= (_READ_IF_REWRITTEN if self.is_rewritten(status) else _ALWAYS_READ)
+
+        for given in (True, False):
+            self.inspector.check(given=given, only=is_worth_reading)
+
+    def is_rewritten(self, status: os.stat_result) -> bool:
+        """The manifest is written last, so a younger file has been changed or copied."""
+        return status.st_mtime_ns > self._written
+
+    def check_given(self) -> None:
+        """Raise unless the inputs are whole."""
+        self.inspector.check(given=True)
+        if not self.manifest.contents and not self._given_checked:
+            unrecorded.check_given(self.layout, self.manifest)
+            self._given_checked = True
+
+    def check_derived(self) -> None:
+        """Raise unless all that a rebuild would make is whole."""
+        self.inspector.check(given=False)
+        if self.manifest.contents:
+            return
+        unrecorded.check_cache(self.layout)
+        self.open_parts()
+        with reading(self.layout.store):
+            if (found := len(self.store)) != (wanted := self.manifest.sizes["triples"]):
+                raise damaged(self.layout.store, f"has {found:,} triples and should have {wanted:,}")
+
+    def open_parts(self) -> None:
+        """Now, and not when each is first used."""
+        for part in ("store", "class_numbers", "edges", "counts", "knowledge", "reranker", "trust", "departed"):
+            getattr(self, part)
+        self.vocabulary.at([])
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        """The whole documents, for the graph's owner only. They are checked first, since they may become a backup."""
+        self.check_given()
+        return self._corpus
 
     @cached_property
     def store(self) -> Store:
         """It has no time limit and obeys `SERVICE`, so strangers' queries must not reach it."""
-        try:
-            return Store.read_only(str(self.layout.store))
-        except (OSError, RuntimeError) as error:
-            raise self._damaged(error) from error
+        last_load = NamedNode(self.iris.load(self.manifest.loads[-1].number))
+        with reading(self.layout.store):
+            store = Store.read_only(str(self.layout.store))
+            # A store that has lost its list of tables opens as an empty or an earlier one.
+            if not any(True for _ in store.quads_for_pattern(last_load, None, None)):
+                raise damaged(self.layout.store, "has lost triples")
+        return store
 
     @cached_property
     def scheme(self) -> Scheme:
         """Every class: the scheme's, the retired ones, and those that only documents use."""
-        try:
+        with reading(self.layout.classes):
             return Scheme.from_json(self.layout.classes.read_bytes())
-        except (OSError, ValueError) as error:
-            raise self._damaged(error) from error
 
     @cached_property
     def codes(self) -> list[str]:
@@ -114,20 +171,23 @@ class Generation:
     @cached_property
     def departed(self) -> set[int]:
         """The fingerprints of documents that were removed after the weights were learnt."""
-        return set(orjson.loads(self.layout.departed.read_bytes())) if self.manifest.fit.changes else set()
+        with reading(self.layout.departed):
+            return set(orjson.loads(self.layout.departed.read_bytes())) if self.manifest.fit.changes else set()
 
     def has_learnt(self, document: Document) -> str | None:
         """How the graph knows this work: by `id`, `doi` or a long `title`."""
-        if (match := self.corpus.match(document)) or not self.departed:
+        if (match := self.titles.match(document)) or not self.departed:
             return match
         return next((name for name, mark in fingerprints(document).items() if mark in self.departed), None)
 
     def titles_at(self, rows: list[int]) -> list[tuple[str, str]]:
         """The id and the title of the documents at these rows of the table of documents."""
-        return [(document.id, document.title) for document in self.corpus.at(rows)]
+        query = f"SELECT rowid, id, title FROM documents {at_rows(rows)}"
+        found = {row: (identifier, title) for row, identifier, title in self.titles.rows(query)}
+        return [found[row] for row in rows]
 
     def document_ids(self) -> Iterator[str]:
-        yield from self.corpus.ids()
+        yield from self.titles.ids()
 
     def class_number(self, code: str) -> int:
         if code not in self.class_numbers:
@@ -139,12 +199,5 @@ class Generation:
         return self.vocabulary.at([number])[0] if number >= 0 else None
 
     def _arrays(self, kind: type[T]) -> T:
-        try:
+        with reading(self.layout.arrays(kind)):
             return map_arrays(self.layout.arrays(kind), kind)
-        except (OSError, ValueError, EOFError) as error:
-            raise self._damaged(error) from error
-
-    def _damaged(self, error: Exception) -> GraphError:
-        return GraphError(
-            f"{self.layout.graph} is damaged ({error}); `mathkg rebuild` restores it from its kept inputs"
-        )

@@ -1,6 +1,7 @@
 """Where things lie in a generation's folder."""
 
 from pathlib import Path
+from typing import Self
 
 
 class Layout:
@@ -10,12 +11,17 @@ class Layout:
         self.root = root
         self.graph = root.parents[1]
         self.manifest = root / "manifest.json"
+        self.published = root / "published"
+        """Tells a lost pointer from a first load that was killed, whose remains may be deleted."""
         self.inputs = root / "inputs"
         self.documents = self.inputs / "documents.sqlite"
+        """For the graph's owner only, since it holds withheld text."""
         self.links = self.inputs / "links.sqlite"
         self.scheme = self.inputs / "scheme.json"
         self.previous_scheme = self.inputs / "previous-scheme.json"
         self.conversion = self.inputs / "conversion.json"
+        self.scheme_files = self.scheme, self.previous_scheme, self.conversion
+        self.titles = root / "titles.sqlite"
         self.store = root / "store"
         self.cache = root / "cache"
         self.classes = self.cache / "classes.json"
@@ -23,6 +29,15 @@ class Layout:
         self.departed = self.cache / "departed.json"
         self.scratch = root / "scratch"
         self.partitions = self.scratch / "partitions"
+
+    @classmethod
+    def around(cls, path: Path) -> Self:
+        """Of the generation that holds this file or folder."""
+        return cls(next(folder for folder in path.parents if folder.parent.name == "generations"))
+
+    def is_given(self, name: str) -> bool:
+        """Whether no rebuild restores what has this path in the generation."""
+        return name.partition("/")[0] in (self.manifest.name, self.inputs.name)
 
     def arrays(self, kind: type) -> Path:
         return self.cache / kind.__name__.lower()

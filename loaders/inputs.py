@@ -9,6 +9,7 @@ import orjson
 
 from kg.database import open_for_writing
 from kg.errors import InputError
+from kg.files import PRIVATE_FILE
 from kg.folder import Draft, GraphFolder
 from kg.manifest import Manifest
 from kg.progress import Progress
@@ -74,13 +75,13 @@ def changing(folder: GraphFolder, *, create: bool = False) -> Iterator[Inputs]:
     summary = Summary()
     with folder.writing(create=create) as draft:
         layout = draft.layout
-        layout.scratch.mkdir()
+        layout.inputs.mkdir()
+        layout.documents.touch(PRIVATE_FILE)
         if not create or draft.previous:
             kept = draft.require_previous().layout.inputs
             require_room(folder.path, size_of(kept))
-            shutil.copytree(kept, layout.inputs, copy_function=shutil.copyfile)
+            shutil.copytree(kept, layout.inputs, copy_function=shutil.copyfile, dirs_exist_ok=True)
         else:
-            layout.inputs.mkdir()
             merge_links(layout.links, [])
         with (
             closing(open_for_writing(layout.documents)) as connection,

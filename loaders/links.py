@@ -13,7 +13,8 @@ from kg.folder import GraphFolder
 from kg.folding import keyword_key
 from kg.links import COLUMNS, PERSON, QID, SCHEMA, Link, Links, link_decisions
 from kg.progress import Progress, silent
-from loaders.store import patch_store, pieces, share
+from loaders.store import patch_store, pieces, share, stored_triples
+from loaders.titles import write_titles
 from loaders.triples import Names, link_triples, linked_terms, load_triples
 
 _INSERT = "INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)"
@@ -71,20 +72,25 @@ def store_links(folder: GraphFolder, links: Iterable[Link] = (), progress: Progr
     with folder.writing() as draft:
         previous, layout = draft.require_previous(), draft.layout
         progress("Storing links", 0, None)
+        previous.check_derived()
         shutil.copytree(previous.layout.inputs, layout.inputs, copy_function=share)
         layout.links.unlink()
         shutil.copyfile(previous.layout.links, layout.links)
         if not (changed := apply_link_decisions(layout.links, folder) + merge_links(layout.links, links)):
             return 0
         shutil.copytree(previous.layout.cache, layout.cache, copy_function=share)
+        if previous.layout.titles.exists():
+            share(str(previous.layout.titles), str(layout.titles))
+        else:
+            write_titles(layout)
         names, manifest, vocabulary = Names(previous.iris), previous.manifest.after("link"), previous.vocabulary
-        before = link_triples(names, vocabulary, previous.links)
-        after = chain(link_triples(names, vocabulary, Links(layout.links)), load_triples(names, manifest.loads[-1:]))
+        loads = stored_triples(previous.store, (previous.iris.load(load.number) for load in previous.manifest.loads))
+        before = chain(link_triples(names, vocabulary, previous.links), loads)
+        after = chain(link_triples(names, vocabulary, Links(layout.links)), load_triples(names, manifest.loads))
         progress("Writing triples", 0, None)
         growth = patch_store(previous.layout.store, layout.store, pieces(before), pieces(after))
         linked = len(linked_terms(vocabulary, Links(layout.links)))
         sizes = manifest.sizes | {"links": linked, "triples": manifest.sizes["triples"] + growth}
-        replace(manifest, sizes=sizes).write(layout.manifest)
         progress("Flushing to disk", 0, None)
-        draft.publish()
+        draft.publish(replace(manifest, sizes=sizes))
     return changed

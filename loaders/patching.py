@@ -9,7 +9,6 @@ from itertools import chain
 
 import numpy as np
 import orjson
-from pyoxigraph import NamedNode
 from scipy.sparse import csr_array
 
 from kg.arrays import save_arrays
@@ -31,7 +30,7 @@ from loaders.edge_triples import edge_cells, edge_triples
 from loaders.naming import keyword_spellings, named_terms, tally_spellings, write_vocabulary
 from loaders.partitions import write_partitions
 from loaders.recounting import Batch, Recounted, recount
-from loaders.store import patch_store, pieces, share
+from loaders.store import patch_store, pieces, share, stored_triples
 from loaders.weighting import only_rows
 
 
@@ -65,11 +64,11 @@ def patch(previous: Generation, layout: Layout, manifest: Manifest, changes: Cha
     spelt = _write_vocabulary(previous, layout, result, new)
 
     progress("Writing triples", 0, None)
-    names, loads = triples.Names(previous.iris), manifest.loads[len(previous.manifest.loads) :]
+    names = triples.Names(previous.iris)
     touched = np.flatnonzero(result.touched_terms), result.touched_cells
     now = _Side(layout, scheme, result.edges, result.counts, changes.new, *touched)
     before = chain(_touched(names, _before(previous, result, changes), {}), pieces(_dropped(previous, result)))
-    after = chain(_touched(names, now, spelt), pieces(triples.load_triples(names, loads)))
+    after = chain(_touched(names, now, spelt), pieces(triples.load_triples(names, manifest.loads)))
     growth = patch_store(previous.layout.store, layout.store, before, after)
     sizes = manifest.sizes | term_sizes(layout) | {"classes": len(scheme.concepts)}
     sizes["documents"] += len(changes.new) - len(changes.gone)
@@ -127,7 +126,7 @@ def _touched(names: triples.Names, side: _Side, spelt: dict[int, list[str]]) -> 
 
 
 def _dropped(previous: Generation, result: Recounted) -> Iterator[str]:
-    """The store alone knows all the spellings of a term."""
-    for term in previous.vocabulary.at(np.flatnonzero(~result.terms.kept).tolist()):
-        for quad in previous.store.quads_for_pattern(NamedNode(previous.iris.term(term.path)), None, None):
-            yield f"{quad.triple} .\n"
+    """The store alone knows all the spellings of a term, and what it says of earlier loads."""
+    terms = previous.vocabulary.at(np.flatnonzero(~result.terms.kept).tolist())
+    loads = (previous.iris.load(load.number) for load in previous.manifest.loads)
+    return stored_triples(previous.store, chain((previous.iris.term(term.path) for term in terms), loads))

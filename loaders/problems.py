@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from kg.errors import InputError
+from kg.files import PRIVATE_FILE, PRIVATE_FOLDER
 from kg.spreadsheets import as_text
 from loaders.summary import Summary
 
@@ -18,6 +19,7 @@ class Problems:
 
     def __init__(self, scratch: Path, summary: Summary) -> None:
         self._path, self._summary = scratch / FILE_NAME, summary
+        self._path.touch(PRIVATE_FILE)
         self._file = self._path.open("w", encoding="utf-8", errors="replace", newline="")
         self._writer = csv.writer(self._file)
         self._writer.writerow(["file", "line", "id", "outcome", "cause", "record"])
@@ -39,6 +41,6 @@ class Problems:
         kept = next((path for path in earlier if filecmp.cmp(path, self._path, shallow=False)), None)
         if not kept:
             kept = folder / "rejected" / f"{max((int(path.stem) for path in earlier), default=0) + 1}.csv"
-            kept.parent.mkdir(exist_ok=True)
+            kept.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
             shutil.move(self._path, kept)
         self._summary.problem_file = kept

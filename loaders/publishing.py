@@ -3,13 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 
-import orjson
-from xxhash import xxh3_128_hexdigest
-
 from kg.arrays import map_arrays
-from kg.errors import InputError
+from kg.errors import DamageError, InputError
 from kg.generation import Generation
 from kg.index import Counts
+from kg.inputs_digest import TOTALS, inputs_digest, settings
 from kg.layout import Layout
 from kg.manifest import Manifest
 from kg.parallel import Mapper, ordered_map
@@ -18,15 +16,12 @@ from kg.schemes import Scheme
 from loaders.changes import MOST_CHANGES, Changes, changes_since
 from loaders.inputs import Inputs
 from loaders.room import require_room, room_for_build, room_for_patch
+from loaders.titles import patch_titles, write_titles
 
 ALWAYS_REFITTED = 200_000
 """A graph of up to this many documents is fitted within a few minutes."""
 STALEST = 0.05
 """The share of a larger graph's documents that may change before it is refitted."""
-
-# Sums do not depend on the order of the rows, and those of half digests cannot overflow.
-_TOTALS = """SELECT coalesce(source, ''), public_abstract, count(*), sum(digest >> 32), sum(digest & 0xFFFFFFFF)
-             FROM documents GROUP BY 1, 2 ORDER BY 1, 2"""
 
 
 def publish(inputs: Inputs, progress: Progress, *, refit: bool | None = None, mapper: Mapper = ordered_map) -> None:
@@ -36,48 +31,56 @@ def publish(inputs: Inputs, progress: Progress, *, refit: bool | None = None, ma
     manifest = _with_totals(inputs)
     if previous and not inputs.must_publish and manifest.inputs_digest == previous.manifest.inputs_digest:
         summary.sizes, summary.unfitted = previous.manifest.sizes, previous.manifest.fit.changes
-        if not (refit and summary.unfitted):
+        if not (refit and summary.unfitted) and _reusable(previous, refit, progress):
             inputs.problems.keep(layout.graph)
             return
+        refit = True
     from loaders.build import build
     from loaders.patching import patch
 
-    if previous and (changes := _patchable(inputs, previous, refit)):
+    if previous and (changes := _patchable(inputs, previous, refit)) and _reusable(previous, refit, progress):
         require_room(layout.graph, room_for_patch(previous.layout, len(changes.gone) + len(changes.new)))
         manifest = patch(previous, layout, manifest, changes, progress)
+        patch_titles(previous.layout, layout, changes)
     else:
         require_room(layout.graph, room_for_build(sum(manifest.citations.values()), inputs.stored_bytes()))
         manifest = build(layout, manifest, inputs.scheme, mapper, progress)
-    manifest.write(layout.manifest)
+        write_titles(layout)
     summary.unknown_codes = _unknown_codes(layout)
     progress("Flushing to disk", 0, None)
     inputs.problems.keep(layout.graph)
-    inputs.draft.publish()
+    inputs.draft.publish(manifest)
     summary.sizes, summary.unfitted, summary.changed = manifest.sizes, manifest.fit.changes, True
 
 
 def _with_totals(inputs: Inputs) -> Manifest:
-    totals = inputs.intake.connection.execute(_TOTALS).fetchall()
+    totals = inputs.intake.connection.execute(TOTALS).fetchall()
     if not totals:
         raise InputError("the graph would have no documents; to discard a graph, delete its folder")
     citations: Counter[str] = Counter()
     for source, _, documents, *_ in totals:
         citations[source] += documents
-    given = [inputs.manifest.licence, _settings(inputs.layout, inputs.manifest), totals]
-    return replace(inputs.manifest, inputs_digest=xxh3_128_hexdigest(orjson.dumps(given)), citations=dict(citations))
+    digest = inputs_digest(inputs.layout, inputs.manifest, totals)
+    return replace(inputs.manifest, inputs_digest=digest, citations=dict(citations))
 
 
-def _settings(layout: Layout, manifest: Manifest) -> list[str]:
-    """What every triple or weight depends on."""
-    files = layout.scheme, layout.previous_scheme, layout.conversion
-    return [manifest.base_iri, *(xxh3_128_hexdigest(path.read_bytes() if path.exists() else b"") for path in files)]
+def _reusable(previous: Generation, refit: bool | None, progress: Progress) -> bool:
+    """Whether its derived files are whole. If not, a refit makes them anew."""
+    try:
+        previous.check_derived()
+    except DamageError:
+        if refit is False:
+            raise
+        progress("Replacing damaged files", 0, None)
+        return False
+    return True
 
 
 def _patchable(inputs: Inputs, previous: Generation, refit: bool | None) -> Changes | None:
     fit = previous.manifest.fit
     if refit or (refit is None and fit.documents <= ALWAYS_REFITTED):
         return None
-    if _settings(inputs.layout, inputs.manifest) != _settings(previous.layout, previous.manifest):
+    if settings(inputs.layout, inputs.manifest) != settings(previous.layout, previous.manifest):
         obstacle = "a new scheme or base IRI"
     elif not (changes := changes_since(previous.corpus, inputs.intake.connection)):
         obstacle = f"more than {MOST_CHANGES:,} changed documents"

@@ -10,7 +10,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO, cast
 
-from pyoxigraph import RdfFormat, Store, parse
+from pyoxigraph import NamedNode, RdfFormat, Store, parse
 
 from kg.parallel import batches
 from kg.progress import Progress
@@ -52,6 +52,12 @@ def patch_store(old: Path, new: Path, before: Iterable[bytes], after: Iterable[b
     finally:
         del store
     return growth
+
+
+def stored_triples(store: Store, subjects: Iterable[str]) -> Iterator[str]:
+    for subject in subjects:
+        for quad in store.quads_for_pattern(NamedNode(subject), None, None):
+            yield f"{quad.triple} .\n"
 
 
 def share(source: str, target: str) -> None:

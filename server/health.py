@@ -7,7 +7,7 @@ from flask import Blueprint
 from server.addresses import current_notice
 from server.api.operations import operation
 from server.cors import allow_any_origin
-from server.state import current_generation
+from server.state import current_generation, live_graph, refusal
 
 blueprint = allow_any_origin(Blueprint("health", __name__))
 
@@ -22,7 +22,12 @@ class Health(TypedDict):
 
 @operation(blueprint, "GET", "/healthz")
 def health() -> Health:
-    """Which generation is served. `notice` says where the graph's IRIs do not lead to this address."""
+    """Which generation is served. `notice` says where the graph's IRIs do not lead to this address.
+
+    The status is 503 while a file of the graph is damaged.
+    """
+    if damage := live_graph().find_damage():
+        raise refusal(damage)
     generation = current_generation()
     if generation.remote:
         generation.remote.check()

@@ -7,13 +7,15 @@ import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
+from math import inf
 from typing import TypeVar
 
 from flask import current_app, g
+from werkzeug.exceptions import ServiceUnavailable
 from xxhash import xxh3_64_hexdigest
 
-from kg.errors import MathKGError
+from kg.errors import DamageError, GraphError, MathKGError
 from kg.folder import GraphFolder
 from kg.generation import Generation
 from queries.endpoint.reading import connect
@@ -24,14 +26,25 @@ T = TypeVar("T")
 
 SECONDS_BETWEEN_CHECKS = 0.5
 
+_READ_IN_A_REQUEST = 1 << 26
+"""A changed file of more bytes is left to the watching thread."""
+
 _log = logging.getLogger(__name__)
 
 
 def current_generation() -> Generation:
     """The generation that answers this request from start to end. Keep no reference to it beyond the request."""
     if "generation" not in g:
-        g.generation = live_graph().latest()
+        generation = live_graph().latest()
+        if damage := live_graph().unfit.get(generation):
+            raise refusal(damage)
+        g.generation = generation
     return g.generation
+
+
+def refusal(damage: DamageError) -> ServiceUnavailable:
+    """It does not tell strangers where the graph lies."""
+    return ServiceUnavailable(f"the graph is damaged: {damage.finding}")
 
 
 def live_graph() -> "LiveGraph":
@@ -70,7 +83,9 @@ class LiveGraph:
         """Called with each new generation, to drop what belongs to older ones."""
         self._lock = threading.Lock()
         self._retired: weakref.WeakSet[Generation] = weakref.WeakSet()
-        self._complaint = ""
+        self.unfit: weakref.WeakKeyDictionary[Generation, DamageError] = weakref.WeakKeyDictionary()
+        """The generations that would give wrong answers, since their store or cache has been damaged."""
+        self._complaints: set[str] = set()
         self._generation = self._open(check=False)  # A worker must start while the endpoint is down.
         threading.Thread(target=self._watch, name="generations", daemon=True).start()
 
@@ -85,6 +100,34 @@ class LiveGraph:
         """
         return self._generation if self._endpoint else self._follow()
 
+    def find_damage(self, largest: float = _READ_IN_A_REQUEST) -> DamageError | None:
+        """In the folder's own files, in the generation that is served, or in a later one that cannot be."""
+        generation = self.latest()
+        try:
+            self._inspect(generation, largest)
+            self.folder.check_pointer()
+            if not self.folder.is_current(generation):
+                with self.folder.open() as later:
+                    later.open_parts()
+        except (GraphError, OSError) as error:
+            self._complain(error)
+            finding = error.finding if isinstance(error, DamageError) else "its folder cannot be read; see the log"
+            return DamageError(self.folder.name, finding)
+        return None
+
+    def _inspect(self, generation: Generation, largest: float) -> None:
+        check = partial(
+            generation.inspector.check,
+            only=lambda status: status.st_size <= largest and generation.is_rewritten(status),
+        )
+        try:
+            check(given=False)
+        except DamageError as error:
+            self.unfit[generation] = DamageError(error.graph, error.finding)  # A traceback would keep the generation.
+            raise
+        self.unfit.pop(generation, None)
+        check(given=True)
+
     def _follow(self) -> Generation:
         try:
             if not self.folder.is_current(self._generation):
@@ -92,15 +135,20 @@ class LiveGraph:
                     if not self.folder.is_current(self._generation):
                         self._swap()
         except (MathKGError, OSError) as error:
-            if str(error) != self._complaint:
-                self._complaint = str(error)
-                _log.warning("still serving generation %s: %s", self._generation.name, error)
+            self._complain(error)
         return self._generation
+
+    def _complain(self, error: Exception) -> None:
+        if str(error) not in self._complaints:
+            self._complaints.add(str(error))
+            state = "no longer" if self._generation in self.unfit else "still"
+            _log.warning("%s serving generation %s: %s", state, self._generation.name, error)
 
     def _swap(self) -> None:
         old = self._generation
         self._generation = self._open()
         self._retired.add(old)
+        self._complaints.clear()
         for listener in self.after_swap:
             listener(self._generation)
 
@@ -109,8 +157,7 @@ class LiveGraph:
         if self._endpoint:
             connect(generation, self._endpoint, check=check)
         # A damaged part shows now, while the last generation can still stay in service.
-        for part in ("store", "class_numbers", "edges", "counts", "knowledge", "reranker", "trust"):
-            getattr(generation, part)
+        generation.open_parts()
         return generation
 
     def _watch(self) -> None:
@@ -119,5 +166,6 @@ class LiveGraph:
             time.sleep(SECONDS_BETWEEN_CHECKS)
             with suppress(Exception):  # The next request reports it; this thread must live.
                 self._follow()
+                self.find_damage(largest=inf)
             if self._retired:
                 gc.collect()  # A traceback's cycle may be all that keeps an old generation.

@@ -8,10 +8,12 @@ from mathkg.commands.shared import graph_argument
 @click.command("check")
 @graph_argument
 def command(graph: str) -> None:
-    """Check that the graph's files are whole."""
+    """Read every file of the graph, and fail if one is damaged."""
+    from kg.checking import check
     from kg.folder import GraphFolder
+    from mathkg.console import printable
 
-    with GraphFolder(graph).open() as generation:
-        for part in ("store", "class_numbers", "edges", "counts", "knowledge", "reranker", "trust"):
-            getattr(generation, part)
-    click.echo(f"{graph}: the store and the cache can be opened")
+    if check(GraphFolder(graph)):
+        print(printable(f"{graph} is whole."))
+    else:
+        print(printable(f"{graph} shows no damage, but has no checksums yet; `mathkg rebuild` records them."))

@@ -8,7 +8,7 @@ from mathkg.commands.shared import graph_argument
 @click.command("rebuild")
 @graph_argument
 def command(graph: str) -> None:
-    """Restore a damaged store from the graph's kept inputs."""
+    """Make the store and the cache anew from the graph's kept inputs."""
     from kg.folder import GraphFolder
     from loaders.rebuild import rebuild
     from mathkg.console import progress_display

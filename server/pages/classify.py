@@ -1,6 +1,7 @@
 """The Classify page. Its script posts the form, and gets the answer as a piece of HTML."""
 
 import random
+from collections.abc import Iterable
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -8,10 +9,12 @@ import orjson
 from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
 from msgspec import Meta, Struct
+from pyoxigraph import NamedNode
 
 from kg.documents import Document
 from kg.folding import keyword_key
 from kg.generation import Generation
+from kg.iris import name_of
 from loaders.readers.cells import split_items
 from loaders.typed import typed_document
 from queries.answers import Answer
@@ -112,9 +115,26 @@ def _bundled_examples(generation: Generation) -> list[dict[str, Any]]:
 
 def _own_example(generation: Generation) -> dict[str, Any]:
     """What the graph publishes of one of its documents."""
-    ((last,),) = generation.corpus.rows("SELECT max(rowid) FROM documents")
-    query = """SELECT title, CASE WHEN public_abstract THEN abstract ELSE '' END, keywords, cited_classes FROM documents
-               WHERE rowid >= ? ORDER BY rowid LIMIT 1"""
-    ((title, abstract, keywords, references),) = generation.corpus.rows(query, random.randint(1, last))
-    cited = sorted(set(orjson.loads(references)))
-    return {"title": title, "abstract": abstract, "keywords": orjson.loads(keywords), "references": cited}
+    ((last,),) = generation.titles.rows("SELECT max(rowid) FROM documents")
+    query = "SELECT id, title FROM documents WHERE rowid >= ? ORDER BY rowid LIMIT 1"
+    ((identifier, title),) = generation.titles.rows(query, random.randint(1, last))
+    document = generation.iris.document(identifier)
+
+    def values(subject: str, prefix: str, name: str) -> list[str]:
+        predicate = NamedNode(generation.iris.prefixes[prefix] + name)
+        quads: Iterable[Any] = generation.store.quads_for_pattern(NamedNode(subject), predicate, None)
+        return [quad.object.value for quad in quads]
+
+    def last_part(iri: str) -> str:
+        return name_of(iri.rpartition("/")[2])
+
+    # A keyword that is too rare to be a term has no label.
+    keywords = (
+        next(iter(values(iri, "skos", "prefLabel")), last_part(iri)) for iri in values(document, "schema", "keywords")
+    )
+    return {
+        "title": title,
+        "abstract": "".join(values(document, "schema", "abstract")),
+        "keywords": sorted(keywords),
+        "references": sorted(map(last_part, values(document, "mk", "citesClass"))),
+    }

@@ -88,3 +88,26 @@ def test_a_live_graph_notices_that_its_folder_was_made_anew(graph_copy):
     shutil.rmtree(graph_copy)
     mathkg("load", graph_copy, MORE)
     assert graph.stats()["documents"] == 24
+
+
+def test_an_export_sweeps_what_killed_ones_left_and_spares_the_living(sample_graph, tmp_path):
+    script = """
+import pathlib, sys
+from kg.files import replacing
+with replacing(pathlib.Path(sys.argv[1]), private=True) as temporary:
+    print(oct(temporary.stat().st_mode), flush=True)
+    temporary.write_text(sys.stdin.read())
+"""
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "umask": 0}
+    with (
+        subprocess.Popen([sys.executable, "-c", script, tmp_path / "killed"], **options) as killed,
+        subprocess.Popen([sys.executable, "-c", script, tmp_path / "living"], **options) as living,
+    ):
+        assert killed.stdout.readline() == living.stdout.readline() == b"0o100600\n"
+        killed.kill()
+        killed.wait()
+        assert len(list(tmp_path.iterdir())) == 2
+        Graph(sample_graph).export(tmp_path / "g.nt")
+        living.communicate(b"whole")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["g.nt", "living"]
+    assert (tmp_path / "living").read_text() == "whole"

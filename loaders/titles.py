@@ -1,0 +1,44 @@
+"""The public table of documents: how each is named and recognised, at the row that it has in the private table."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from kg.corpus import at_rows
+from kg.database import open_for_writing
+from kg.layout import Layout
+from loaders.changes import Changes
+
+_COLUMNS = "id, title, doi, title_digest"
+_COPY = f"INSERT INTO main.documents (rowid, {_COLUMNS}) SELECT rowid, {_COLUMNS} FROM private.documents"
+_INDEXES = """
+CREATE INDEX main.by_id ON documents (id);
+CREATE INDEX main.by_doi ON documents (doi) WHERE doi IS NOT NULL;
+CREATE INDEX main.by_title ON documents (title_digest) WHERE title_digest IS NOT NULL;
+"""
+
+
+def write_titles(layout: Layout) -> None:
+    with _beside_documents(layout) as connection:
+        connection.execute("CREATE TABLE main.documents (id TEXT, title TEXT, doi TEXT, title_digest INTEGER)")
+        connection.execute(_COPY)
+        connection.executescript(_INDEXES)
+
+
+def patch_titles(previous: Layout, layout: Layout, changes: Changes) -> None:
+    if not previous.titles.exists():
+        write_titles(layout)
+        return
+    shutil.copyfile(previous.titles, layout.titles)
+    with _beside_documents(layout) as connection:
+        connection.execute(f"DELETE FROM main.documents {at_rows([*changes.gone, *changes.moved])}")
+        connection.execute(f"{_COPY} {at_rows([*changes.new, *changes.moved.values()])}")
+
+
+@contextmanager
+def _beside_documents(layout: Layout) -> Iterator[sqlite3.Connection]:
+    with closing(open_for_writing(layout.titles)) as connection:
+        connection.execute("ATTACH CAST(? AS TEXT) AS private", [bytes(layout.documents)])
+        yield connection
+        connection.commit()
