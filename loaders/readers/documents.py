@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
 from kg.schemes import Scheme
+from loaders.readers import exports
 from loaders.readers.annif import has_subjects
 from loaders.readers.assembly import OnExport, assemble
 from loaders.readers.delimited import SEPARATORS, split_line
@@ -67,6 +68,8 @@ def read_documents(
     if options.format and options.format not in _READERS:
         raise InputError(f"{options.format} is not a format of documents; the formats are {', '.join(_READERS)}")
     with open_source(source, options.encoding, on_bytes) as opened:
+        if on_export and exports.OPENING.match(opened.opening):
+            opened.first_line_limit = exports.MAX_HEADER_CHARS
         module, function = _READERS[options.format or _format_of_documents(opened, options)]
         reader = getattr(import_module(f"loaders.readers.{module}"), function)
         yield from assemble(reader(opened, options), options, scheme, on_export)

@@ -15,6 +15,7 @@ from kg.links import QID
 from kg.schemes import Scheme
 from kg.settings import EXPORT_FORMAT, PUBLISHED, SETTINGS_KEY, WITHHELD, ExportHeader
 from loaders.readers.addresses import checked_cite, checked_url
+from loaders.readers.cells import read_text
 from loaders.readers.records import REGISTRIES, FieldError, Origin, excerpt
 
 OPENING = re.compile(rf'\{{\s*"{SETTINGS_KEY}"\s*:')
@@ -27,7 +28,9 @@ def read_header(record: object, file: str | None, line: int) -> ExportHeader | N
         return None
     try:
         if stated.get("format") != EXPORT_FORMAT:
-            raise ValueError(f"their format is {excerpt(stated.get('format'))}, and this mathkg reads {EXPORT_FORMAT}")
+            raise ValueError(
+                f"their format is {excerpt(repr(stated.get('format')))}, and this mathkg reads {EXPORT_FORMAT}"
+            )
         header = msgspec.json.decode(orjson.dumps(stated), type=ExportHeader)
         if fault := next(_faults(header), None):
             raise ValueError(fault)
@@ -37,13 +40,14 @@ def read_header(record: object, file: str | None, line: int) -> ExportHeader | N
 
 
 def read_origin(record: Mapping[str, Any]) -> Origin:
-    cite, status, registry = record.get("cite"), record.get("abstract_status"), record.get("id_assigned_by")
-    if status not in (None, PUBLISHED, WITHHELD):
+    cite, status = (read_text(record.get(name), name) for name in ("cite", "abstract_status"))
+    status, registry = status.lower(), record.get("id_assigned_by")
+    if status not in ("", PUBLISHED, WITHHELD):
         raise FieldError(f"the abstract_status must be {PUBLISHED} or {WITHHELD}, not {excerpt(status)}")
     if registry not in (None, *REGISTRIES):
         raise FieldError(f"the id_assigned_by must be one of {', '.join(REGISTRIES)}, not {excerpt(registry)}")
     return Origin(
-        registry, exported=True, cite=checked_cite("cite", str(cite)) if cite else None, public=status == PUBLISHED
+        registry, exported=True, cite=checked_cite("cite", cite) if cite else None, public=status == PUBLISHED
     )
 
 

@@ -22,10 +22,7 @@ _LENIENT = json.JSONDecoder(strict=False)
 
 
 def json_entries(source: Source, options: ReadOptions) -> Iterator[Found | ExportHeader]:
-    if exports.OPENING.match(source.opening) and source.opening.partition("\n")[0].strip() != "{":
-        values = _line_values(source.lines(exports.MAX_HEADER_CHARS))
-    else:
-        values = _line_values(source.lines()) if _has_a_record_a_line(source) else JsonValues(source).read()
+    values = _line_values(source) if _has_a_record_a_line(source) else JsonValues(source).read()
     return mapping_entries(_opened(values), options, source.name)
 
 
@@ -35,12 +32,12 @@ def _has_a_record_a_line(source: Source) -> bool:
     whole = sum(line.startswith("{") and line.endswith(("}", "},")) for line in lines)
     if not lines or lines[0].startswith("[") or _ENVELOPE_START.match(source.opening):
         return False
-    named = source.suffix in (".jsonl", ".ndjson") and lines[0] != "{"
+    named = (source.suffix in (".jsonl", ".ndjson") or bool(exports.OPENING.match(lines[0]))) and lines[0] != "{"
     return named or (2 * whole >= len(lines) and (whole > 1 or len(lines) == 1) and lines[0] != "{")
 
 
-def _line_values(lines: Iterator[str]) -> Iterator[Parsed | Rejected]:
-    for number, line in enumerate(lines, 1):
+def _line_values(source: Source) -> Iterator[Parsed | Rejected]:
+    for number, line in enumerate(source.lines(), 1):
         try:
             yield number, orjson.loads(line), line
         except orjson.JSONDecodeError:

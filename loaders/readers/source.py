@@ -65,7 +65,7 @@ class Source:
         if self._gzipped:
             unpacked = gzip.GzipFile(fileobj=io.BufferedReader(packed, HEAD_BYTES))
             stream = _Metered(unpacked, lambda size: check_expansion(packed.position, size, self.name))
-        self.head = stream.head
+        self.head, self.first_line_limit = stream.head, MAX_RECORD_CHARS
         self.binary = io.BufferedReader(stream, HEAD_BYTES)
 
     @property
@@ -90,11 +90,11 @@ class Source:
         copy.seek(0)
         return copy
 
-    def lines(self, longest_first: int = MAX_RECORD_CHARS) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
         """Each line with its end, which is always a line feed."""
         read, number = self._text().readline, 0
         try:
-            line, limit = read(longest_first).removeprefix("\ufeff"), longest_first
+            line, limit = read(self.first_line_limit).removeprefix("\ufeff"), self.first_line_limit
             while line:
                 if len(line) >= limit - 1:
                     raise self.oversized(number + 1, limit)

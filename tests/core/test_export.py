@@ -9,7 +9,9 @@ from xml.etree import ElementTree
 import pytest
 from pyoxigraph import Literal, NamedNode, Quad, QueryResultsFormat, Store
 
+from kg.documents import Document
 from kg.links import Link
+from kg.reviews import Arrival, Queue
 from loaders.links import store_links
 from mathkg import Graph, InputError
 from queries.export import export
@@ -76,6 +78,34 @@ def test_loading_a_graphs_own_export_changes_nothing(copy, tmp_path, ending):
     copy.export(tmp_path / f"own.{ending}")
     summary = copy.load(tmp_path / f"own.{ending}")
     assert (summary.unchanged, summary.changed, summary.problems) == (copy.stats()["documents"], False, [])
+
+
+@pytest.mark.parametrize("ending", ["ttl", "jsonl"])
+def test_a_review_can_be_taken_back_after_the_own_export_was_loaded(copy, tmp_path, content, ending):
+    before, papers = content(copy), (Document("secret", "A cure"), Document("new", "Colouring maps"))
+    queue = Queue.create(copy.folder, "a.csv", [(paper, Arrival(0, 2, "", 0, False)) for paper in papers], [])
+    for place in (1, 2):
+        queue.decide(place, "accept", "05C10")
+        queue.decide(place, "confirm")
+    assert copy.load().changed
+    copy.export(tmp_path / f"own.{ending}")
+    assert not copy.load(tmp_path / f"own.{ending}").changed
+    for place in (1, 2):
+        queue.decide(place, "dismiss")
+    copy.load()
+    assert content(copy) == before
+
+
+def test_options_apply_to_the_documents_of_the_own_export(copy, lines, tmp_path):
+    copy.load(tmp_path / "own.jsonl", publish_abstracts=True, cite="Q2")
+    assert SECRET in abstracts(copy)
+    with copy.folder.open() as generation:
+        assert generation.manifest.citations == {"Q2": len(lines)}
+
+
+def test_the_first_line_may_pass_the_limit_of_a_record(lines, tmp_path):
+    lines[0]["mathkg"]["remark"] = "x" * 33_000_000
+    assert Graph(tmp_path / "g").load(write_jsonl(tmp_path / "long.jsonl", lines)).added == len(lines)
 
 
 def test_the_documents_alone_give_the_same_graph(original, lines, tmp_path, content, examples):
