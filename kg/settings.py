@@ -6,7 +6,7 @@ from typing import Self, TypeVar
 
 import msgspec
 
-from kg.errors import GraphError
+from kg.damage import reading
 from kg.layout import Layout
 from kg.links import Link, Links
 from kg.manifest import Manifest
@@ -54,7 +54,5 @@ class ExportHeader(Settings):
 
 
 def _decoded(path: Path, kind: type[T]) -> T | None:
-    try:
+    with reading(path):
         return msgspec.json.decode(path.read_bytes(), type=kind) if path.exists() else None
-    except ValueError as error:
-        raise GraphError(f"{path} is damaged ({error}); restore it from a copy of the graph") from None

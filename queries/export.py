@@ -48,6 +48,7 @@ def export(generation: Generation, path: Path) -> Written:
 
 
 def _write_triples(generation: Generation, file: IO[bytes], ending: str) -> Written:
+    generation.check_derived()
     store = generation.store
     file = cast(IO[bytes], XmlSafeWriter(file)) if ending == ".rdf" else file
     store.dump(file, FORMATS[ending], from_graph=DefaultGraph(), prefixes=generation.iris.prefixes)

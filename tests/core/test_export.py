@@ -13,7 +13,7 @@ from kg.documents import Document
 from kg.links import Link
 from kg.reviews import Arrival, Queue
 from loaders.links import store_links
-from mathkg import Graph, InputError
+from mathkg import Graph, GraphError, InputError
 from queries.export import export
 from tests.support import SAMPLE, mathkg, read_jsonl, sample_records, write_jsonl
 
@@ -202,6 +202,14 @@ def test_the_message_counts_the_triples_in_the_file(original, tmp_path):
     message = mathkg("export", original.folder.path, tmp_path / "all.nt").stderr
     written = (tmp_path / "all.nt").read_bytes().count(b"\n")
     assert f"Wrote {written:,} triples" in message
+
+
+def test_damaged_documents_do_not_replace_an_earlier_export(copy, lines, tmp_path):
+    (documents,) = copy.folder.path.glob(f"generations/{copy.folder.current_name()}/inputs/documents.sqlite")
+    documents.write_bytes(documents.read_bytes().replace(b"rabies", b"babies"))
+    with pytest.raises(GraphError, match="damaged"):
+        copy.export(tmp_path / "own.jsonl")
+    assert read_jsonl((tmp_path / "own.jsonl").read_text()) == lines
 
 
 def test_no_text_makes_xml_ill_formed(lines, tmp_path):
