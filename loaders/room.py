@@ -19,8 +19,9 @@ def room_for_build(documents: float, stored_bytes: float) -> float:
 
 
 def room_for_patch(previous: Layout, documents: int) -> int:
-    """The store's tables are shared with the previous generation. The titles take a part of the inputs' room."""
-    return size_of(previous.cache) + size_of(previous.inputs) // 4 + _BYTES_PER_PATCHED_DOCUMENT * documents
+    """The store's tables are shared with the previous generation."""
+    rewritten = size_of(previous.root) - size_of(previous.store) - size_of(previous.inputs)
+    return rewritten + _BYTES_PER_PATCHED_DOCUMENT * documents
 
 
 def size_of(folder: Path) -> int:

@@ -19,7 +19,8 @@ from loaders.links import store_links
 from mathkg import Graph
 from tests.core.storage import FILE_NAME, as_first_released, current, files
 from tests.server.support import serving
-from tests.support import mathkg, sample_records, write_jsonl
+from tests.support import SAMPLE, mathkg, sample_records, write_jsonl
+from tests.wikidata.world import entity, write_dump
 
 SECRET = "Zyzzyva quokkas juggle"
 NOBODY = 65534
@@ -55,8 +56,7 @@ def folder(original, tmp_path):
     return shutil.copytree(original, tmp_path / "g")
 
 
-@pytest.fixture
-def stranger(folder):
+def as_stranger(folder):
     """Options for a process that does not own the graph. It stays root, whose interpreter this may be, but is bound
     by files' modes like any account."""
     if os.getuid() or sys.platform != "linux":
@@ -67,7 +67,7 @@ def stranger(folder):
     options = {
         "preexec_fn": lambda: [prctl(_PR_CAPBSET_DROP, right) for right in (_CAP_DAC_OVERRIDE, _CAP_DAC_READ_SEARCH)]
     }
-    for private in (current(folder) / "inputs/documents.sqlite", folder / "rejected/1.csv"):
+    for private in (current(folder) / "inputs/documents.sqlite", *folder.glob("rejected/*")):
         assert b"denied" in subprocess.run(["cat", private], capture_output=True, env={}, **options).stderr
     return options
 
@@ -128,8 +128,8 @@ def test_the_titles_follow_a_patch(folder):
         assert generation.titles.rows(query) == generation.corpus.rows(query)
 
 
-def test_another_account_serves_the_whole_public_graph(folder, stranger):
-    record = RECORDS[1]
+def test_another_account_serves_the_whole_public_graph(folder):
+    record, stranger = RECORDS[1], as_stranger(folder)
     with serving(folder, **stranger) as server:
 
         def get(path, **options):
@@ -149,7 +149,8 @@ def test_another_account_serves_the_whole_public_graph(folder, stranger):
         assert get("healthz").json()["status"] == "ok"
 
 
-def test_another_account_gets_the_owners_answers(original, folder, stranger, tmp_path):
+def test_another_account_gets_the_owners_answers(original, folder, tmp_path):
+    stranger = as_stranger(folder)
     file = write_jsonl(tmp_path / "seen.jsonl", RECORDS[:9])
     options = "--input", file, "--explain", "--format", "jsonl"
     answers = mathkg("predict", folder, *options, **stranger).stdout
@@ -159,7 +160,17 @@ def test_another_account_gets_the_owners_answers(original, folder, stranger, tmp
     assert theirs.returncode == 1 and theirs.stderr == owners.stderr
 
 
-def test_what_needs_the_withheld_text_says_so(folder, stranger):
-    result = mathkg("check", folder, check=False, **stranger)
-    assert result.returncode == 1
-    assert "holds withheld text; run it as the graph's owner" in result.stderr
+def test_what_needs_the_withheld_text_says_so(tmp_path):
+    Graph(folder := tmp_path / "g").load(sample_records(), scheme=SAMPLE / "classes.tsv", cite="Q1")
+    store_links(GraphFolder(folder), [Link("black hole", "Q589", "dump")])
+    stranger = as_stranger(folder)
+    dump = write_dump(tmp_path / "entities.json.gz", [entity(589, "black hole", "region of spacetime")])
+    for command, *options in (
+        ["check"],
+        ["rebuild"],
+        ["export", tmp_path / "backup.jsonl"],
+        ["seed", "--out", tmp_path / "batches", "--source", dump],
+    ):
+        result = mathkg(command, folder, *options, check=False, **stranger)
+        assert result.returncode == 1
+        assert "holds withheld text; run it as the graph's owner" in result.stderr.splitlines()[-1]
