@@ -1,14 +1,11 @@
 """Predictions on standard output, and what there is to say about them on standard error."""
 
-import gc
 import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from kg.errors import InputError
 from kg.generation import Generation
@@ -25,7 +22,6 @@ from queries.prediction import BATCH_SIZE, Predictor
 _FAULTS_SHOWN = 10
 _MADE_ID = re.compile(r"doc-[0-9a-f]{16}")
 _EXPLAINED_AT_ONCE = 8
-_LARGEST_KEPT_BYTES = 31 << 20
 
 Rendered = bytes | list[Answer]
 """Finished text, or answers for the table."""
@@ -54,9 +50,6 @@ class Printer:
             add_faults(answers, batch)
             return self._rendered(answers), messages
 
-        gc.freeze()  # The workers should not each touch what they inherit.
-        # Once it has freed so large a block, glibc keeps each batch's memory for the next, which saves page faults.
-        np.empty(_LARGEST_KEPT_BYTES, np.uint8)
         size = _EXPLAINED_AT_ONCE if self._predictor.options.explain else BATCH_SIZE
         groups = batches(self._watched(records, file), size)
         messages: Counter[str] = Counter()

@@ -1,6 +1,5 @@
 """Running the application under gunicorn: a process for each core, since prediction is bound by the processor."""
 
-import gc
 import os
 import socket
 import tempfile
@@ -71,7 +70,6 @@ def run(
             failing.send(str(error))
             os._exit(Arbiter.APP_LOAD_ERROR)
 
-    gc.freeze()  # The imported modules stay shared between the workers, and collections stay short.
     with scratch_folder() as scratch:
         try:
             with room_needed():

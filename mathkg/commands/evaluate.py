@@ -38,16 +38,15 @@ def command(
 
     Documents that the graph holds, by id, DOI or a long title, are left out and counted.
     """
-    import gc
+    from mathkg.startup import hasten
 
+    hasten()
     import orjson
 
     from kg.folder import GraphFolder
     from mathkg.console import note, progress_display
     from mathkg.evaluation import evaluate
 
-    # Answers make many objects and no cycles.
-    gc.set_threshold(100_000)
     reading = read_options(encoding, columns, input_format)
     with GraphFolder(graph).open() as generation, progress_display() as progress:
         result = evaluate(generation, file, reading=reading, progress=progress, **options)
