@@ -7,7 +7,6 @@ with neither 0.29 s.
 import atexit
 import gc
 import sys
-from importlib import import_module
 from importlib.util import LazyLoader, find_spec, module_from_spec
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -20,7 +19,8 @@ def hasten() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     # scipy looks at every attribute of numpy, which would run these modules. Now each runs only if it is used.
-    numpy = import_module("numpy")
+    import numpy
+
     for name in _UNUSED_BY_SPARSE_ARRAYS:
         if f"numpy.{name}" not in sys.modules and (spec := find_spec(f"numpy.{name}")) and spec.loader:
             spec.loader = LazyLoader(spec.loader)
