@@ -1,52 +1,25 @@
-"""Queues of uploaded documents, and what editors decided of them. Both lie in the graph's `review` folder.
-
-The fields of `Upload`, `Fault`, `Arrival` and `Document` are the names on disk: rename none; give new ones defaults.
-"""
+"""Queues of uploaded documents, and what editors decided of them. Both lie in the graph's `review` folder."""
 
 import re
-import time
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
-import msgspec
-
 from kg.documents import Document
 from kg.errors import GraphError, InputError, NotFoundError
-from kg.files import flush
+from kg.files import PRIVATE_FILE
 from kg.folder import GraphFolder
-from kg.journal import Entry, Journal, make_private_folder, now, review_path
+from kg.journal import Entry, Journal, now, review_path
+from kg.uploads import Arrival, Fault, Upload, damage, read_upload, remedy, write_upload, writing_uploads
 
 Action = Literal["accept", "reject", "primary", "confirm", "dismiss"]
 
 _NAME = re.compile(r"[0-9a-f]{12}")
-_ABANDONED_SECONDS = 600
-_UPLOAD = ".upload.jsonl"
-
-
-@dataclass(frozen=True)
-class Fault:
-    """A row of an upload that was skipped, or used only in part."""
-
-    line: int | None
-    cause: str
-
-
-@dataclass(frozen=True)
-class Arrival:
-    """Where a document stood in its file, and the graph's first suggestion when it was uploaded."""
-
-    record: int
-    line: int | None
-    code: str
-    confidence: float
-    auto: bool
-    """Whether that class may be assigned unseen, at the upload's precision."""
 
 
 @dataclass
@@ -79,27 +52,13 @@ class Decision:
             self.status = "open"
 
 
-@dataclass(frozen=True)
-class Upload:
-    file: str
-    uploaded: str
-    faults: list[Fault]
-    documents: dict[int, Document]
-    """By their place in the queue, least certain first."""
-    arrivals: dict[int, Arrival]
-    precision: float | None
-    confidential: bool
-    """Whether its documents stay out of the graph, confirmed or not."""
-
-
 class Queue:
-    """One upload and the log of its decisions, as they stood when first read."""
+    """One upload and the log of its decisions, as they stood when first read. Reading either checks it."""
 
     def __init__(self, folder: GraphFolder, name: str) -> None:
-        self.name, self._path = name, review_path(folder, name + _UPLOAD)
-        if not _NAME.fullmatch(name) or not self._path.exists():
+        self.name, (self.path, self.log) = name, _files(folder, name)
+        if not _is_queue(folder, name):
             raise NotFoundError("there is no such queue")
-        self._log = Journal.of(folder, f"{name}.decisions")
 
     @classmethod
     def create(
@@ -116,41 +75,49 @@ class Queue:
         queued = dict(enumerate(sorted(documents, key=lambda pair: (pair[1].auto, pair[1].confidence)), 1))
         placed = {place: document for place, (document, _) in queued.items()}
         arrivals = {place: arrival for place, (_, arrival) in queued.items()}
-        upload = Upload(file, now(), list(faults), placed, arrivals, precision, confidential)
-        _write_upload(review_path(folder, name + _UPLOAD), upload)
+        path, log = _files(folder, name)
+        with writing_uploads(path.parent):
+            _store(path, log, Upload(file, now(), list(faults), placed, arrivals, precision, confidential))
         return cls(folder, name)
 
     @cached_property
     def upload(self) -> Upload:
-        status = self._path.stat()
-        return _read_upload(self._path, status.st_mtime_ns, status.st_size)
+        return read_upload(self.path)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The whole log."""
+        if self.upload.seal and not self.log.path.exists():
+            raise damage(self.log.path, "is missing")
+        entries = self.log.read()
+        if not self.upload.seal and _has_lost_lines(self.upload, entries):
+            raise damage(self.path, "or its log of decisions is cut short")
+        return entries
 
     @cached_property
     def steps(self) -> list[Entry]:
-        """The decisions that nobody has undone, oldest first."""
-        entries = self._log.read()
-        undone = {entry["undoes"] for entry in entries if "undoes" in entry}
-        return [
-            entry | {"line": line}
-            for line, entry in enumerate(entries, 1)
-            if entry.get("place") in self.upload.documents and entry["entry"] not in undone
-        ]
+        """The decisions that can be undone, oldest first. Those on an erased document are final."""
+        return [step for step in self._standing if step["place"] in self.upload.documents]
 
     @cached_property
     def decisions(self) -> dict[int, Decision]:
         """By place. A document that nobody has touched is open, or `auto` where it may pass unseen."""
-        passing = {place: Decision("auto") for place, arrival in self.upload.arrivals.items() if arrival.auto}
-        decisions: dict[int, Decision] = defaultdict(Decision, passing)
-        for entry in self.steps:
-            decisions[entry["place"]].take(entry)
-        return decisions
+        return _decided(self.upload, self._standing)
 
-    def places(self, status: str) -> list[int]:
+    @cached_property
+    def _standing(self) -> list[Entry]:
+        return _not_undone(self.entries)
+
+    def places(self, status: str, *, erased: bool = False) -> list[int]:
+        """Of the documents that have their text; with `erased`, of all."""
         statuses = {place: decision.status for place, decision in self.decisions.items()}
-        return [place for place in self.upload.documents if statuses.get(place, "open") == status]
+        among = self.upload.arrivals if erased else self.upload.documents
+        return [place for place in among if statuses.get(place, "open") == status]
 
     def document(self, place: int) -> Document:
         """With the classes accepted so far."""
+        if place in self.upload.erased:
+            raise NotFoundError(f"document {place} of the queue was erased")
         if place not in self.upload.documents:
             raise NotFoundError(f"the queue has no document {place}")
         accepted = self.decisions[place].accepted
@@ -170,62 +137,95 @@ class Queue:
         self._record({"undoes": last["entry"]})
         return last
 
+    def make_confidential(self) -> None:
+        with self._rewriting():
+            _store(self.path, self.log, replace(self.upload, confidential=True))
+
     def erase_unconfirmed(self) -> None:
-        """Of a confidential queue, the graph needs nothing, and so nothing is kept."""
-        needed = () if self.upload.confidential else self.places("confirmed")
-        kept = {place: self.upload.documents[place] for place in needed}
-        upload = replace(self.upload, documents=kept, faults=[], file=self.upload.file if kept else "")
-        _write_upload(self._path, upload)
+        """Ids and results stay. Of a confidential queue the graph needs no text, and so none is kept."""
+        with self._rewriting():
+            needed = () if self.upload.confidential else self.places("confirmed")
+            upload = self.upload.without_text(self.upload.documents.keys() - needed)
+            _store(self.path, self.log, replace(upload, faults=[]))
+
+    def erase(self, places: Iterable[int], faults: Iterable[Fault] = ()) -> None:
+        """Erase the text of these documents, whatever was decided of them, and drop these faults."""
+        with self._rewriting():
+            upload, dropped = self.upload.without_text(self.upload.documents.keys() & places), set(faults)
+            _store(self.path, self.log, replace(upload, faults=[one for one in upload.faults if one not in dropped]))
+
+    def check(self) -> None:
+        _ = self.decisions
+
+    @contextmanager
+    def _rewriting(self) -> Iterator[None]:
+        with writing_uploads(self.path.parent):
+            self._forget()
+            self.check()  # A new seal would hide the damage.
+            yield
+        self._forget()
 
     def _record(self, entry: Entry) -> None:
-        self._log.append(entry)
-        del self.steps
-        self.__dict__.pop("decisions", None)
+        self.log.append(entry)
+        self._forget()
+
+    def _forget(self) -> None:
+        for name in ("upload", "entries", "_standing", "steps", "decisions"):
+            self.__dict__.pop(name, None)
 
 
 def queues(folder: GraphFolder) -> list[Queue]:
-    """Also those whose documents were all erased."""
+    """Also the damaged ones, and those whose documents were all erased."""
     try:
-        files = sorted(path.name for path in review_path(folder, "").iterdir())
+        names = sorted({path.name.partition(".")[0] for path in review_path(folder, "").iterdir()})
+        return [Queue(folder, name) for name in names if _is_queue(folder, name)]
     except FileNotFoundError:
         return []
     except OSError as error:
         raise GraphError(f"{review_path(folder, '')} cannot be read: {error.strerror}") from error
-    names = (file.removesuffix(_UPLOAD) for file in files if file.endswith(_UPLOAD))
-    return [Queue(folder, name) for name in names if _NAME.fullmatch(name)]
 
 
-def _write_upload(path: Path, upload: Upload) -> None:
-    """Whole or not at all."""
-    head = {name: value for name, value in vars(upload).items() if name not in ("documents", "arrivals")}
-    rows = ({"place": at, "document": one, "arrival": upload.arrivals[at]} for at, one in upload.documents.items())
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        make_private_folder(path.parent)
-        _remove_abandoned(path.parent)
-        try:
-            Journal(partial).extend([head, *rows])
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-        flush(path.parent)
-    except OSError as error:
-        raise GraphError(f"{path.parent} cannot be written: {error.strerror}") from error
+def _files(folder: GraphFolder, name: str) -> tuple[Path, Journal]:
+    path = review_path(folder, f"{name}.upload.jsonl")
+    return path, Journal(review_path(folder, f"{name}.decisions.jsonl"), remedy(path))
 
 
-def _remove_abandoned(folder: Path) -> None:
-    """What a killed server left half written holds unpublished text."""
-    for partial in folder.glob(".*.part"):
-        with suppress(FileNotFoundError):
-            if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
-                partial.unlink()
+def _is_queue(folder: GraphFolder, name: str) -> bool:
+    path, log = _files(folder, name)
+    return bool(_NAME.fullmatch(name)) and (path.exists() or log.was_begun)
 
 
-@lru_cache(16)
-def _read_upload(path: Path, *_version: int) -> Upload:
-    try:
-        head, *rows = Journal(path).read()
-        documents, arrivals = ({row["place"]: row[part] for row in rows} for part in ("document", "arrival"))
-        return msgspec.convert(head | {"documents": documents, "arrivals": arrivals}, Upload)
-    except (ValueError, KeyError, TypeError, msgspec.ValidationError):
-        raise GraphError(f"{path} is damaged; restore it, or move it out of that folder") from None
+def _store(path: Path, log: Journal, upload: Upload) -> None:
+    """In this order, each file vouches for the one before it, and a crash in between leaves no damage."""
+    log.path.touch(PRIVATE_FILE)
+    write_upload(path, upload)
+    log.seal()
+
+
+def _not_undone(entries: list[Entry]) -> list[Entry]:
+    undone = {entry["undoes"] for entry in entries if "undoes" in entry}
+    numbered = enumerate(entries, 1)
+    return [entry | {"line": line} for line, entry in numbered if "place" in entry and entry["entry"] not in undone]
+
+
+def _decided(upload: Upload, steps: list[Entry]) -> dict[int, Decision]:
+    passing = {place: Decision("auto") for place, arrival in upload.arrivals.items() if arrival.auto}
+    decisions: dict[int, Decision] = defaultdict(Decision, passing)
+    for step in steps:
+        decisions[step["place"]].take(step)
+    return decisions
+
+
+def _has_lost_lines(upload: Upload, entries: list[Entry]) -> bool:
+    """For an upload without a seal. The first release erased by dropping lines, so not every gap is a loss.
+
+    It kept just the confirmed documents, or none of a confidential queue, and with the last one the file's name went.
+    """
+    held = upload.documents.keys()
+    if not held:
+        return bool(upload.file)
+    ever_confirmed = {entry["place"] for entry in entries if entry.get("action") == "confirm"}
+    lacking = [decision for place, decision in _decided(upload, _not_undone(entries)).items() if place not in held]
+    if upload.confidential or upload.faults or not held <= ever_confirmed:  # It was never erased.
+        return bool(lacking) or max(arrival.record for arrival in upload.arrivals.values()) >= len(held)
+    return any(decision.status == "confirmed" for decision in lacking)

@@ -2,19 +2,39 @@
 
 from collections.abc import Iterable
 
-from kg.errors import NotFoundError
+from kg.errors import GraphError, NotFoundError
 from kg.folder import GraphFolder
 from kg.progress import Progress, silent
+from kg.reviews import queues
+from loaders.erasing import covered_versions, erase_marked, mark_for_erasure, marked_places
 from loaders.inputs import changing
 from loaders.publishing import publish
+from loaders.quotations import Quotations
+from loaders.reviewed import SCHEMA
 from loaders.summary import Summary
 
 
 def remove(folder: GraphFolder, ids: Iterable[str], progress: Progress = silent, *, refit: bool = True) -> Summary:
     """An unknown id fails the whole removal. Only a refit erases every trace, so no graph is spared one."""
     with changing(folder) as inputs:
+        intake, connection = inputs.intake, inputs.intake.connection
         inputs.manifest = inputs.manifest.after("remove")
-        if unknown := [identifier for identifier in dict.fromkeys(ids) if not inputs.intake.remove(identifier)]:
+        stored = {identifier: intake.get(identifier) for identifier in ids}
+        if unknown := [identifier for identifier, document in stored.items() if not document]:
             raise NotFoundError(f"nothing was removed: the graph has no document {', '.join(unknown[:10])}")
+        versions = list(filter(None, stored.values()))
+        connection.executescript(SCHEMA)
+        versions += covered_versions(connection, list(stored))
+        versions += mark_for_erasure(connection, queues(folder), versions)
+        for identifier in stored:
+            intake.remove(identifier)
+        marked = marked_places(connection)
         publish(inputs, progress, refit=refit)
-    return inputs.intake.summary
+        quotations = Quotations(versions)
+        try:
+            intake.summary.erased = erase_marked(marked, queues(folder), quotations)
+        except GraphError as error:
+            raise GraphError(f"the documents are removed, and the next load erases their uploads: {error}") from error
+        finally:
+            quotations.erase_from_reports(folder.path / "rejected")
+    return intake.summary

@@ -13,12 +13,14 @@ from kg.database import as_list
 from kg.documents import Document
 from kg.folder import GraphFolder
 from kg.reviews import Queue, queues
+from loaders.confidential import ConfidentialPapers
+from loaders.erasing import erase_marked, marked_places
 from loaders.identity import same_work
 from loaders.inputs import Inputs
 from loaders.intake import LIFTED, Intake
 from loaders.summary import Summary
 
-_SCHEMA = """
+SCHEMA = """
 CREATE TABLE IF NOT EXISTS reviewed (
     queue TEXT, place INTEGER, confirmation INTEGER,
     id TEXT,                -- its id in the graph; NULL once it was removed, until someone confirms it again
@@ -51,10 +53,16 @@ def reviewed_documents(inputs: Inputs, folder: GraphFolder) -> Iterator[None]:
         yield
         return
     layer = _Layer(inputs.intake)
+    inputs.intake.summary.erased += erase_marked(marked_places(inputs.intake.connection), found)
     records = layer.records()
     before = layer.lift([queue.name for queue in found])
     yield
-    layer.lay(sorted(_confirmed(found), key=lambda confirmed: confirmed[:3]), before)
+    # Read anew, since a queue may have been made confidential while the files were read.
+    found = list({queue.name: queue for queue in (*found, *queues(folder))}.values())
+    confidential = ConfidentialPapers(found)
+    held = {(queue.name, place) for queue in found for place in confidential.held_back(queue)}
+    layer.count_confidential(found, held)
+    layer.lay(sorted(_confirmed(found, held), key=lambda confirmed: confirmed[:3]), before)
     inputs.must_publish |= layer.records() != records
 
 
@@ -65,11 +73,11 @@ def namesakes(rows: Callable[..., Iterable[Sequence[Any]]], document: Document) 
 
 
 def twin(document: Document, others: Sequence[Document]) -> Document | None:
-    """The same work among `others`: under its id, else by DOI, else the only one that its long title fits."""
+    """The same work among `others`: under its id, else under its DOI, else the only one that its long title fits."""
     titled = {other.id: other for other in others if _same_by_title(other, document)}
     found = (
         *(other for other in others if other.id == document.id and same_work(other, document)),
-        *(other for other in others if document.doi and other.doi == document.doi),
+        *(other for other in others if document.doi and other.doi == document.doi and same_work(other, document)),
         *(titled.values() if len(titled) == 1 else ()),
     )
     return next(iter(found), None)
@@ -84,9 +92,11 @@ def _same_by_title(one: Document, other: Document) -> bool:
     return not (one.year and other.year) or abs(one.year - other.year) <= _YEARS_IN_PRESS
 
 
-def _confirmed(found: list[Queue]) -> Iterator[_Confirmed]:
+def _confirmed(found: list[Queue], held: set[tuple[str, int]]) -> Iterator[_Confirmed]:
     for queue in found:
-        for place in () if queue.upload.confidential else queue.places("confirmed"):
+        for place in queue.places("confirmed"):
+            if (queue.name, place) in held:
+                continue
             decision = queue.decisions[place]
             yield _Confirmed(decision.time, queue.name, decision.confirmation, place, queue.document(place))
 
@@ -94,7 +104,7 @@ def _confirmed(found: list[Queue]) -> Iterator[_Confirmed]:
 class _Layer:
     def __init__(self, intake: Intake) -> None:
         self._intake, self._run = intake, intake.connection.execute
-        intake.connection.executescript(_SCHEMA)
+        intake.connection.executescript(SCHEMA)
 
     def records(self) -> set[tuple[Any, ...]]:
         return {*self._run("SELECT * FROM reviewed"), *self._run("SELECT * FROM covered")}
@@ -112,6 +122,12 @@ class _Layer:
             else:  # It keeps its id, so that a file with another work under that id is a conflict.
                 self._run("UPDATE documents SET digest = ? WHERE id = ?", (LIFTED, identifier))
         return layer
+
+    def count_confidential(self, found: list[Queue], held: set[tuple[str, int]]) -> None:
+        closed, summary = {queue.name for queue in found if queue.upload.confidential}, self._intake.summary
+        taken = self._run("SELECT queue, place, id FROM reviewed WHERE id IS NOT NULL")
+        summary.withdrawn = len({row[2] for row in taken if row[0] in closed or row[:2] in held})
+        summary.held_back = sum(queue not in closed for queue, _ in held)
 
     def lay(self, confirmed: list[_Confirmed], before: dict[str, Document | None]) -> None:
         """`confirmed` is oldest first, so the latest decision on a work wins."""
@@ -135,6 +151,7 @@ class _Layer:
             same = twin(document, others)
             identifier = same.id if same else self._free_id(document, identifier, layer, before)
             kept = _filled_in(same, document) if same and same.id != document.id else document
+            kept = _filled_in(kept, layer.get(identifier, kept))
             layer[identifier] = replace(kept, id=identifier, classes=document.classes, primary=document.primary)
             for key in keys:
                 laid[key].add(identifier)
@@ -164,12 +181,13 @@ class _Layer:
     def _cover(self, document: Document) -> None:
         row = self._run("SELECT * FROM documents WHERE id = ?", [document.id]).fetchone()
         self._run("INSERT INTO covered VALUES (?, ?)", (document.id, row and orjson.dumps(row)))
-        public = False
+        public, cite = False, None
         if old := self._intake.get(document.id):
             document = _filled_in(document, old)
-            (public,) = self._run("SELECT public_abstract FROM documents WHERE id = ?", [document.id]).fetchone()
+            query = "SELECT public_abstract, source FROM documents WHERE id = ?"
+            public, cite = self._run(query, [document.id]).fetchone()
             public = bool(public) and document.abstract == old.abstract
-        self._intake.put(document, publish_abstract=public, on_conflict="replace")
+        self._intake.put(document, cite=cite, publish_abstract=public, on_conflict="replace")
 
 
 def _filled_in(document: Document, other: Document) -> Document:

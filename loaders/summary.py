@@ -11,6 +11,12 @@ class Summary:
     added: int = 0
     unchanged: int = 0
     removed: int = 0
+    erased: int = 0
+    """The copies of removed documents whose text was erased from the queues."""
+    held_back: int = 0
+    """The confirmed documents that stay out because another queue has them as confidential."""
+    withdrawn: int = 0
+    """The confirmed documents that an earlier load took, and that are confidential now."""
     replaced: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     """Both by reason."""

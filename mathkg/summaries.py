@@ -22,6 +22,15 @@ def print_summary(graph: str, summary: Summary) -> None:
         )
     if summary.removed:
         lines.append(f"Removed {summary.removed:,}.")
+    if summary.erased:
+        lines.append(f"Erased the text of {_documents(summary.erased)} from the review queues.")
+    if summary.withdrawn:
+        lines.append(f"Took back the review of {_documents(summary.withdrawn)}, now confidential.")
+    if summary.held_back:
+        lines.append(f"Held back {_documents(summary.held_back)}, confirmed in one queue but confidential in another.")
+    if copies := summary.sizes.get("copies"):
+        are = "is a copy or near copy of another" if copies == 1 else "are copies or near copies of others"
+        lines.append(f"{_documents(copies)} {are}; each work counts once when confidences are fitted.")
     if unknown := summary.unknown_codes:
         commonest = ", ".join(f"{code} ({count:,})" for code, count in unknown.most_common(_CODES_SHOWN))
         more = ", …" if len(unknown) > _CODES_SHOWN else ""
@@ -36,6 +45,10 @@ def print_summary(graph: str, summary: Summary) -> None:
             f"`mathkg load {graph} --refit` learns them."
         )
     print(printable("\n".join(lines)))
+
+
+def _documents(count: int) -> str:
+    return f"{count:,} document{'s' * (count != 1)}"
 
 
 def _by_reason(outcome: str, reasons: Counter[str]) -> str:

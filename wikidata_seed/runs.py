@@ -7,10 +7,9 @@ from typing import Self
 import orjson
 
 from kg.errors import GraphError, InputError, NotFoundError
-from kg.files import replacing
 from kg.folder import GraphFolder
 from kg.folding import keyword_key
-from kg.journal import Journal, make_private_folder, review_path
+from kg.journal import Journal, make_private_folder, replace_privately, review_path
 from kg.links import QID, link_decisions
 from wikidata_seed.proposals import Proposal
 from wikidata_seed.quickstatements import Batch, Reference, Statement, in_batches
@@ -47,8 +46,7 @@ class Run:
     def save(self, folder: GraphFolder) -> None:
         path = review_path(folder, _RUN_FILE)
         make_private_folder(path.parent)
-        with replacing(path) as temporary:
-            temporary.write_bytes(orjson.dumps(self))
+        replace_privately(path, orjson.dumps(self))
 
     def as_decided(self, folder: GraphFolder) -> Self:
         """With the status that people's decisions give each proposal."""

@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from kg.documents import Document
 from kg.generation import Generation
-from kg.reviews import Action, Queue, queues
+from kg.review_check import check_queue
+from kg.reviews import Action, Queue
 from loaders.reviewed import namesakes, twin
 from queries.answers import Answer
 from server.api.reading import from_json
@@ -18,7 +19,7 @@ from server.codes import assignable_code
 from server.language import caption_language
 from server.pages.classify import explained, shown
 from server.replies import json_reply
-from server.review import finished, uploads
+from server.review import finished, standing, uploads
 from server.review.access import download, private_blueprint
 from server.settings import MEGABYTE
 from server.state import current_generation, live_graph, per_generation
@@ -34,8 +35,11 @@ class Step(Struct, forbid_unknown_fields=True):
     code: str = ""
 
 
-class Erasure(Struct, forbid_unknown_fields=True):
-    erase: str
+class Change(Struct, forbid_unknown_fields=True):
+    """Each field names a queue."""
+
+    erase: str = ""
+    make_confidential: str = ""
 
 
 @blueprint.url_value_preprocessor
@@ -46,12 +50,17 @@ def _allow_large_upload(endpoint: str | None, _: Any) -> None:
 
 @blueprint.route("/queues", methods=["GET", "POST"])
 def overview() -> str:
-    folder = live_graph().folder
+    saved = ""
     if request.method == "POST":
-        Queue(folder, from_json(Erasure).erase).erase_unconfirmed()
-    found = [queue for queue in queues(folder) if queue.upload.documents]
-    found.sort(key=lambda queue: queue.upload.uploaded, reverse=True)
-    return render_template("review/queues.html", queues=found, limits=uploads)
+        change = from_json(Change)
+        if change.make_confidential:
+            _queue(change.make_confidential).make_confidential()
+            saved = "Saved: the queue is confidential."
+        else:
+            _queue(change.erase).erase_unconfirmed()
+            saved = "Erased the text. Ids and results are kept."
+    standings, damages = standing.of_all_queues()
+    return render_template("review/queues.html", standings=standings, damages=damages, limits=uploads, saved=saved)
 
 
 @blueprint.post("/uploads")
@@ -62,13 +71,13 @@ def upload() -> Response:
 
 @blueprint.get("/queues/<name>")
 def show(name: str) -> str:
-    queue = Queue(live_graph().folder, name)
+    queue = _queue(name)
     return _desk(queue, request.args.get("at", type=int) or _next_open(queue, 0))
 
 
 @blueprint.post("/queues/<name>")
 def decide(name: str) -> str:
-    queue, step = Queue(live_graph().folder, name), from_json(Step)
+    queue, step = _queue(name), from_json(Step)
     if step.action == "undo":
         undone = queue.undo()
         return _desk(queue, undone["place"], f"Undone: {_described(undone)}.")
@@ -84,7 +93,13 @@ def decide(name: str) -> str:
 @blueprint.get("/queues/<name>/decisions.<any(csv, xlsx):ending>")
 def export(name: str, ending: str) -> Response:
     write, media_type = finished.FORMS[ending]
-    return download(write(Queue(live_graph().folder, name)), f"decisions-{name}.{ending}", media_type)
+    return download(write(_queue(name)), f"decisions-{name}.{ending}", media_type)
+
+
+def _queue(name: str) -> Queue:
+    queue = Queue(live_graph().folder, name)
+    check_queue(queue, standing.taken(current_generation()).get(name, []))
+    return queue
 
 
 def _next_open(queue: Queue, after: int) -> int | None:
@@ -95,7 +110,8 @@ def _next_open(queue: Queue, after: int) -> int | None:
 def _desk(queue: Queue, place: int | None, saved: str = "") -> str:
     places = list(queue.upload.documents)
     if place is None:
-        return render_template("review/desk.html", queue=queue, places=places, place=None, saved=saved)
+        stands = standing.of_queue(queue, standing.confidential_papers())
+        return render_template("review/desk.html", queue=queue, places=places, place=None, saved=saved, standing=stands)
     generation, document = current_generation(), queue.document(place)
     answer = _answers(generation)(replace(document, classes=(), primary=None), caption_language())
     return render_template(
@@ -106,6 +122,7 @@ def _desk(queue: Queue, place: int | None, saved: str = "") -> str:
         saved=saved,
         decision=queue.decisions[place],
         in_graph=twin(document, namesakes(generation.corpus.rows, document)),
+        confidential_elsewhere=not queue.upload.confidential and document in standing.confidential_papers(),
         **shown(document, answer),
     )
 

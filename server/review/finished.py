@@ -4,12 +4,13 @@ import csv
 import io
 from collections.abc import Iterator
 
+from kg.documents import Document
 from kg.reviews import Queue
 from kg.spreadsheets import as_text
 
 # Only `primary` and `classes` are names that a load reads as classes, so that it learns nothing unconfirmed.
 _WIDTHS = {"line": 6, "id": 22, "title": 70, "doi": 28, "status": 11, "assigned": 24, "suggested": 11}
-_WIDTHS |= {"confidence": 11, "primary": 9, "classes": 24, "rejected": 16, "decided": 21}
+_WIDTHS |= {"confidence": 11, "primary": 9, "classes": 24, "rejected": 16, "decided": 21, "message": 60}
 
 
 def as_csv(queue: Queue) -> bytes:
@@ -52,12 +53,13 @@ FORMS = {
 def _rows(queue: Queue) -> Iterator[tuple[object, ...]]:
     yield tuple(_WIDTHS)
     for place, arrival in sorted(queue.upload.arrivals.items(), key=lambda item: item[1].record):
-        document, decision = queue.document(place), queue.decisions[place]
+        document = queue.upload.documents.get(place) or Document(queue.upload.erased[place].id)
+        decision = queue.decisions[place]
         classes = decision.accepted if decision.status == "confirmed" else []
         assigned = arrival.code if decision.status == "auto" else "; ".join(classes)
         yield (
             *(arrival.line, document.id, document.title, document.doi, decision.status, assigned),
             *(arrival.code, arrival.confidence),
             *("; ".join(codes) for codes in (classes[:1], classes, decision.rejected)),
-            decision.time,
+            *(decision.time, arrival.message),
         )

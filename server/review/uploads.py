@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 from flask import abort, request
 
 from kg.errors import InputError
-from kg.reviews import Arrival, Fault, Queue
+from kg.reviews import Queue
+from kg.uploads import Arrival, Fault
 from loaders.readers import Accepted, ReadOptions, Record, Rejected, read_documents
 from queries.answers import Answer
 from server.api.predicting import predict_many
@@ -17,7 +18,7 @@ from server.state import current_generation, live_graph
 
 MOST_MEGABYTES = 32
 MOST_RECORDS = 10_000
-COLUMN_FIELDS = ("id", "title", "abstract", "keywords", "references")
+COLUMN_FIELDS = ("id", "title", "abstract", "keywords", "references", "year")
 PRECISIONS = (0.95, 0.9, 0.8)
 
 _SUFFIXES = re.compile(r"(?:\.[A-Za-z0-9]{1,8}){0,2}$")
@@ -33,6 +34,8 @@ def queue_of_upload() -> Queue:
     if not (file := request.files.get("file")) or not file.filename:
         raise InputError("choose a file to upload")
     name, form = PurePosixPath(file.filename).name[-200:], request.form
+    if (choice := form.get("confidential")) not in ("on", "off"):
+        raise InputError("choose whether confirmed documents are published or stay confidential")
     columns = {field: header for field in COLUMN_FIELDS if (header := form.get(field, "").strip())}
     options = ReadOptions(encoding=form.get("encoding", "").strip() or None, columns=columns, labelled=False)
     precision = form.get("precision", type=float)
@@ -46,16 +49,14 @@ def queue_of_upload() -> Queue:
             raise InputError(_in_the_forms_words(error.cause), name, error.line) from None
     answers = predict_many([record.document for record in records], top=1, precision=precision)
     documents = [(record.document, _arrival(at, record, answers[at])) for at, record in enumerate(records)]
-    if precision:
-        caveats = (answer["message"] for answer in answers if answer["classes"] and "message" in answer)
-        faults += [Fault(None, caveat) for caveat in dict.fromkeys(caveats)]
-    confidential = bool(form.get("confidential"))
+    confidential = choice == "on"
     return Queue.create(live_graph().folder, name, documents, faults, precision=precision, confidential=confidential)
 
 
 def _arrival(number: int, record: Accepted, answer: Answer) -> Arrival:
     code, confidence = next(((first["code"], first["confidence"]) for first in answer["classes"]), ("", 0.0))
-    return Arrival(number, record.line, code, confidence, answer.get("decision") == "auto")
+    message = answer.get("message", "") if "decision" in answer else ""
+    return Arrival(number, record.line, code, confidence, answer.get("decision") == "auto", message)
 
 
 def _sorted_out(records: Iterable[Record]) -> tuple[list[Accepted], list[Fault]]:

@@ -2,6 +2,9 @@ import shutil
 
 import pytest
 
+from kg.folder import GraphFolder
+from loaders.load import LoadOptions, load
+from tests.pages.queues import FILE
 from tests.pages.support import TOKEN, Operator, serving_reviews
 from tests.support import mathkg, write_jsonl
 from tests.wikidata.world import CITE, load_corpus, write_dump
@@ -20,6 +23,12 @@ def site(sample_graph, tmp_path_factory):
     mathkg("load", graph, write_jsonl(folder / "odd.jsonl", [odd]), "--links", folder / "links.csv")
     with serving_reviews(graph) as server:
         yield server
+
+
+@pytest.fixture
+def folder(tmp_path):
+    load(folder := GraphFolder(tmp_path / "graph"), [FILE], LoadOptions(cite="Q1"))
+    return folder
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ class Operator:
         self.session.headers["Authorization"] = f"Bearer {TOKEN}"
 
     def upload(self, content, name="papers.csv", **fields):
+        fields = {"confidential": "off"} | fields
         return self.session.post(f"{self.url}/uploads", fields, files={"file": (name, content)})
 
     def queue(self, content, **options):
@@ -34,6 +35,9 @@ class Operator:
     def confirm(self, queue, code, place=1):
         for step in (("accept", code), ("confirm", "")):
             self.send(queue, *step, place).raise_for_status()
+
+    def change(self, **change):
+        self.session.post(f"{self.url}/queues", json=change).raise_for_status()
 
     def read(self, path):
         reply = self.session.get(f"{self.url}/{path}")

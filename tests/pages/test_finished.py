@@ -2,14 +2,14 @@
 
 import io
 import json
-import os
 
 import openpyxl
 import requests
+from lxml import html
 
 from tests.pages.support import Operator, serving_reviews
 from tests.server.support import problem
-from tests.support import mathkg
+from tests.support import mathkg, write_jsonl
 from tests.wikidata.world import table
 
 PAPERS = """id,title,keywords
@@ -38,6 +38,48 @@ def test_only_the_doubtful_wait_and_the_list_keeps_the_files_order(operator, tmp
     assert [exported(operator, queue)[0][name] for name in ("status", "assigned")] == ["open", ""]
     assert "2 of 2 to do" in operator.text(f"queues/{operator.queue(PAPERS)}")
     assert "between 0 and 1" in problem(operator.upload(PAPERS, precision="most"), 400)
+
+
+def test_erasing_keeps_every_id_and_result(site, operator):
+    def results():
+        return [{name: row[name] for name in row.keys() - {"title", "message"}} for row in exported(operator, queue)]
+
+    for confidential, titles in (("off", ["", "=1+1"]), ("on", ["", ""])):
+        operator.confirm(queue := operator.queue(PAPERS, precision="0.8", confidential=confidential), "05C15")
+        before = results()
+        assert [(row["id"], row["assigned"]) for row in before] == [("sure", "05C10"), ("odd", "05C15")]
+        operator.change(erase=queue)
+        assert results() == before and [row["title"][1:5] for row in exported(operator, queue)] == titles
+        assert "1 pass unseen" in operator.text(f"queues/{queue}") and queue in operator.read("queues")
+        assert "erased" in problem(operator.send(queue, "dismiss", place=2), 404)
+    assert "nothing to undo" in problem(operator.send(queue, "undo"), 400)
+
+
+def test_a_queue_gives_the_answers_and_reasons_of_predict(tmp_path):
+    topics = {2000: "05C10", 2020: "05C15"}
+    corpus = [
+        {"id": f"{year}-{n}", "title": f"Graphs w{n}x{year} t{n % 9}", "year": year + n % 3, "classes": [code]}
+        for year, code in topics.items()
+        for n in range(200)
+    ]
+    mathkg("load", graph := tmp_path / "g", write_jsonl(tmp_path / "corpus.jsonl", corpus))
+    papers = [{"id": str(year), "title": "Graphs t1", "year": year} for year in (2001, 2021, 2060)]
+    file = write_jsonl(tmp_path / "new.jsonl", [*papers, {"id": "a", "title": "Graphs", "abstract": "On t1."}])
+    printed = mathkg("predict", graph, "--input", file, "--precision", "0.9", "--format", "jsonl").stdout
+    answers = list(map(json.loads, printed.splitlines()))
+    assert [answer["classes"][0]["code"] for answer in answers[:2]] == list(topics.values())
+    with serving_reviews(graph) as server:
+        operator = Operator(server.url)
+        queue = operator.queue(file.read_bytes(), name=file.name, precision="0.9")
+        desks = [html.fromstring(operator.read(f"queues/{queue}?at={place}")) for place in range(1, 5)]
+        listed = exported(operator, queue)
+    desks = {desk.xpath("//h2/span")[0].text: desk for desk in desks}
+    assert answers[-1]["message"]
+    for answer, row in zip(answers, listed, strict=True):
+        first, message, desk = answer["classes"][0], answer.get("message", ""), desks[answer["id"]]
+        assert (row["suggested"], float(row["confidence"])) == (first["code"], first["confidence"])
+        assert (row["status"] == "auto", row["message"]) == (answer["decision"] == "auto", message)
+        assert desk.xpath("//@data-row")[0] == first["code"] and message[1:] in desk.text_content()
 
 
 def test_the_workbook_holds_text_as_text(operator):
@@ -75,7 +117,7 @@ def test_a_load_takes_nothing_confidential_and_a_retired_class_is_refused(tmp_pa
     mathkg("load", graph := tmp_path / "g", tmp_path / "old.csv", "--scheme", tmp_path / "classes.tsv")
     with serving_reviews(graph) as server:
         operator = Operator(server.url)
-        queue = operator.queue("id,title,doi\nms1,Xylophone,10.1000/a\n", confidential="on")
+        queue = operator.queue("id,title,abstract,doi\nms1,Planar graphs,Xylophone,10.1000/a\n", confidential="on")
         assert "already has this work as zb1, with 05C10" in operator.text(f"queues/{queue}")
         assert 'href="https://doi.org/10.1000/a"' in operator.read(f"queues/{queue}")
         assert "not in the current scheme" in problem(operator.send(queue, "accept", "68T15"), 400)
@@ -84,14 +126,13 @@ def test_a_load_takes_nothing_confidential_and_a_retired_class_is_refused(tmp_pa
         published = requests.get(f"{server.url}/document/zb1").text
         assert "05C10" in published and "05C15" not in published
         assert exported(operator, queue)[0]["assigned"] == "05C15"
-        operator.session.post(f"{operator.url}/queues", json={"erase": queue}).raise_for_status()
+        operator.change(erase=queue)
     assert not [file for file in (graph / "review").iterdir() if "Xylophone" in file.read_text()]
 
 
 def test_an_upload_removes_what_a_killed_server_left_half_written(graph_copy):
     (graph_copy / "review").mkdir()
     (remains := graph_copy / "review" / ".0123.part").write_text("an unpublished abstract")
-    os.utime(remains, (0, 0))
     with serving_reviews(graph_copy) as site:
         Operator(site.url).queue(PAPERS)
     assert not remains.exists()

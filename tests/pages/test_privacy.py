@@ -56,6 +56,11 @@ def test_a_bad_upload_is_refused_with_its_cause(operator, name, content, cause):
     assert cause in problem(operator.upload(content, name), 400)
 
 
+def test_an_upload_must_say_whether_it_is_confidential(operator):
+    for choice in (None, "", "false"):
+        assert "choose whether" in problem(operator.upload(SECRET, confidential=choice), 400)
+
+
 def test_an_upload_may_be_larger_than_other_requests(operator):
     assert operator.upload("title,notes\n" + f"Black holes,{'x' * 100_000}\n" * 50).ok
 
@@ -83,8 +88,8 @@ def test_decisions_outlast_a_restart_and_a_load_and_the_rest_can_be_erased(graph
         published = requests.get(f"{server.url}/document/kept").text
         assert "Qqq zzz" in published and "05C15" in published and "Hidden words" not in published
         problem(requests.get(f"{server.url}/document/other"), 404)
-        operator.session.post(f"{operator.url}/queues", json={"erase": queue}).raise_for_status()
-        assert "0 of 1 to do · 1 confirmed" in operator.text("queues")
+        operator.change(erase=queue)
+        assert "0 of 2 to do · 1 confirmed · 1 erased" in operator.text("queues")
     assert not [file for file in (graph_copy / "review").iterdir() if "Xylophone" in file.read_text()]
     assert (graph_copy / "review").stat().st_mode & 0o077 == 0
 

@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.pages.support import TOKEN
+from tests.pages.support import TOKEN, Operator, serving_reviews
+from tests.support import mathkg
 from tests.wikidata.world import table
 
 PAPERS = """Name;abstract;keywords;references
@@ -46,6 +47,7 @@ def test_a_file_is_reviewed_by_keyboard(page, site, sign_in, audit):
     sign_in(site)
     assert TOKEN not in page.url
     page.set_input_files("[name=file]", {"name": "new.csv", "mimeType": "text/csv", "buffer": PAPERS.encode("cp1252")})
+    page.get_by_label("Publish them").check()
     page.get_by_role("button", name="Upload").click()
     expect(page.get_by_role("alert")).to_contain_text("new.csv, line 3: the text is not UTF-8")
     page.get_by_text("Reading options", exact=True).click()
@@ -77,6 +79,44 @@ def test_a_file_is_reviewed_by_keyboard(page, site, sign_in, audit):
         ("Entropy of a black hole", second, f"{second}; {first}", third),
         ("'=1+1 <b>études</b>", "05C15", "05C15", ""),
     ]
+
+
+def test_the_editor_chooses_what_is_confidential_and_can_do_so_later(page, graph_copy, sign_in, audit):
+    paper = "id,title\n{},Zymurgy of {} near a black hole\n"
+    questions = []
+    page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.accept()))
+    with serving_reviews(graph_copy) as server:
+        sign_in(server)
+        content = paper.format("z1", "coloured xylophones").encode()
+        page.set_input_files("[name=file]", {"name": "first.csv", "mimeType": "text/csv", "buffer": content})
+        page.get_by_role("button", name="Upload").click()
+        expect(page.locator("[name=confidential]:invalid")).to_have_count(2)
+        page.get_by_label("Publish them").check()
+        page.get_by_role("button", name="Upload").click()
+        expect(page.locator(".chosen")).to_be_visible()
+        press(page, "a", "Enter")
+        expect(page.locator("#queue")).to_contain_text("1 confirmed document will be in the graph")
+        assert "1 added" in mathkg("load", graph_copy).stdout
+
+        sign_in(server)
+        page.get_by_role("button", name="Make confidential").click()
+        warning = "1 will stay public until the next “mathkg load” takes it out, text and all"
+        expect(page.locator(".queue .notice")).to_contain_text(warning)
+        assert warning in questions[0]
+        page.get_by_role("button", name="Erase", exact=True).click()
+        expect(page.locator(".queue")).to_contain_text("1 confirmed · 1 erased")
+        audit(page)
+
+        sign_in(server, "/queues/" + Operator(server.url).queue(paper.format("other", "Colored Xylophones")))
+        expect(page.locator(".paper")).to_contain_text("confidential in another queue")
+        press(page, "a", "Enter")
+        expect(page.locator("#queue")).to_contain_text("0 confirmed documents will be in the graph")
+        expect(page.locator("#queue")).to_contain_text("No load takes 1 confirmed document that another queue has")
+        summary = mathkg("load", graph_copy).stdout
+        assert "Removed 1." in summary and "Held back 1 document, confirmed in one queue but confidential" in summary
+        sign_in(server)
+        expect(page.locator(".queue")).to_have_count(2)
+        expect(page.locator("#queue")).not_to_contain_text("already published")
 
 
 def test_a_decision_that_was_not_saved_is_not_shown_as_made(page, site, sign_in, operator):

@@ -8,36 +8,10 @@ import pytest
 from kg.documents import Document
 from kg.errors import GraphError
 from kg.folder import GraphFolder
-from kg.reviews import Arrival, Fault, Queue, queues
-from loaders.load import LoadOptions, load
+from kg.reviews import queues
+from kg.uploads import Arrival, Fault
 from loaders.remove import remove
-
-KNOTS = {"id": "1", "title": "Knot groups", "abstract": "On fibred knots.", "classes": ["57K10"]}
-PRIMES = {"id": "2", "title": "Twin primes", "classes": ["11N05"]}
-FILE = [KNOTS, PRIMES]
-
-
-@pytest.fixture
-def folder(tmp_path):
-    load(folder := GraphFolder(tmp_path / "graph"), [FILE], LoadOptions(cite="Q1"))
-    return folder
-
-
-def confirmed(folder, identifier, title, code="05C15", **fields):
-    document = Document(identifier, title, **fields)
-    queue = Queue.create(folder, "upload.csv", [(document, Arrival(0, 2, "", 0, False))], [])
-    queue.decide(1, "accept", code)
-    queue.decide(1, "confirm")
-    return queue
-
-
-def loaded(folder, *sources, **options):
-    return load(folder, sources, LoadOptions(**options))
-
-
-def held(folder):
-    with folder.open() as generation:
-        return {document.id: document for document in generation.corpus}
+from tests.pages.queues import FILE, KNOTS, PRIMES, confirmed, held, loaded
 
 
 def test_a_decision_joins_changes_and_leaves(folder):
@@ -52,12 +26,12 @@ def test_a_decision_joins_changes_and_leaves(folder):
     assert loaded(folder).removed == 1 and set(held(folder)) == {"1", "2"}
 
 
-def test_a_removed_document_stays_out_until_it_is_confirmed_again(folder):
-    queue = confirmed(folder, "3", "Colouring graphs")
+def test_a_removed_document_stays_out_until_it_is_uploaded_and_confirmed_again(folder):
+    confirmed(folder, "3", "Colouring graphs")
     loaded(folder)
     remove(folder, ["3"])
     assert not loaded(folder).changed
-    queue.decide(1, "confirm")
+    confirmed(folder, "3", "Colouring graphs")
     assert loaded(folder).added == 1
 
 
@@ -89,12 +63,12 @@ def test_a_review_covers_the_files_version_until_it_is_taken_back(folder):
 
 
 def test_taking_a_review_back_revives_no_removed_document_and_drops_no_loaded_one(folder):
-    both = confirmed(folder, "1", "Knot groups"), confirmed(folder, "3", "Colouring graphs")
+    confirmed(folder, "1", "Knot groups")
+    queue = confirmed(folder, "3", "Colouring graphs")
     loaded(folder)
     remove(folder, ["1"])
     loaded(folder, [{"id": "3", "title": "Colouring graphs", "classes": ["05C15"], "primary": "05C15"}])
-    for queue in both:
-        queue.undo()
+    queue.undo()
     loaded(folder)
     assert set(held(folder)) == {"2", "3"}
 
@@ -112,7 +86,7 @@ def test_a_work_that_the_graph_holds_under_another_id_does_not_join_twice(folder
     long = "On the chromatic number of planar graphs"
     loaded(folder, [{"id": "t", "title": long, "classes": ["05C10"]}, PRIMES | {"id": "d", "doi": "10.1000/d"}])
     files = held(folder)
-    both = confirmed(folder, "a", long.upper() + "."), confirmed(folder, "b", "Prime twins", doi="10.1000/d")
+    both = confirmed(folder, "a", long.upper() + "."), confirmed(folder, "b", "Twin Primes.", doi="10.1000/d")
     assert loaded(folder).replaced == {"confirmed in review": 2} and not loaded(folder).changed
     assert {key for key, document in held(folder).items() if document.classes == ("05C15",)} == {"t", "d"}
     assert [held(folder)[key].title for key in "td"] == [long, "Twin primes"]
@@ -125,7 +99,7 @@ def test_a_work_that_the_graph_holds_under_another_id_does_not_join_twice(folder
 def test_twins_are_one_document_whichever_comes_first_unless_their_dois_differ(folder):
     long = "An introduction to algebraic topology"
     confirmed(folder, "a", long, doi="10.1000/a")
-    confirmed(folder, "b", "Algebraic topology", doi="10.1000/a")
+    confirmed(folder, "b", long.lower(), doi="10.1000/a")
     confirmed(folder, "c", long, doi="10.1000/c")
     assert loaded(folder).added == 2
     loaded(folder, [{"id": "file", "title": long, "doi": "10.1000/a", "classes": ["55N10"]}])
@@ -151,6 +125,29 @@ def test_a_title_that_comes_to_fit_two_works_changes_neither(folder):
     loaded(folder, [book | {"id": "b", "doi": "10.1000/b"}])
     documents = held(folder)
     assert [documents[key].classes for key in ("a", "b", "new")] == [("55N10",), ("55N10",), ("05C15",)]
+
+
+def test_chapters_that_share_their_books_doi_and_works_that_share_an_id_stay_apart(folder):
+    loaded(folder, [{"id": "c1", "title": "Domination in planar graphs", "doi": "10.1000/book", "classes": ["05C69"]}])
+    files = held(folder)
+    confirmed(folder, "c2", "Elliptic curves over number fields", "11G05", doi="10.1000/book")
+    confirmed(folder, "c3", "Black holes and their entropy", "83C57", doi="10.1000/book")
+    confirmed(folder, "c1", "Total Roman domination in planar graphs")
+    assert loaded(folder).added == 3 and held(folder).items() > files.items()
+    assert [held(folder)[key].classes for key in ("c2", "c3")] == [("11G05",), ("83C57",)]
+
+
+def test_a_field_that_a_confirmed_record_lacks_is_kept(folder):
+    fields = {"abstract": "Four colours.", "keywords": ("map",), "references": ("05C10",), "year": 1976}
+    confirmed(folder, "3", "Colouring maps", "05C10", doi="10.1000/m", **fields)
+    confirmed(folder, "3", "Colouring maps", "05C10")
+    confirmed(folder, "1", "Knot groups")
+    loaded(folder)
+    assert held(folder)["3"] == Document(
+        "3", "Colouring maps", classes=("05C10",), primary="05C10", doi="10.1000/m", **fields
+    )
+    with folder.open() as generation:
+        assert generation.manifest.citations == {"Q1": 2, "": 1}
 
 
 FORMAT_1_UPLOAD = """\
@@ -181,7 +178,9 @@ def test_a_queue_of_format_1_is_read_and_written_under_the_same_names(tmp_path):
     )
 
     def unstamped(text):
-        return [json.loads(line) | {"entry": "", "time": "", "faults": []} for line in text.splitlines()]
+        lines = [json.loads(line) | {"entry": "", "time": "", "faults": [], "seal": ""} for line in text.splitlines()]
+        lines[1]["arrival"].setdefault("message", "")
+        return lines
 
     queue.erase_unconfirmed()
     assert unstamped(file.read_text()) == unstamped(FORMAT_1_UPLOAD)

@@ -32,12 +32,29 @@ def test_processes_write_at_once_into_a_private_file(tmp_path):
 def test_a_torn_last_line_costs_only_itself(text, lost):
     with tempfile.TemporaryDirectory() as folder:
         journal = Journal(Path(folder) / "log.jsonl")
-        first, second = journal.extend([{"text": text}, {"text": text}])
+        first, seal = journal.append({"text": text}), Path(folder) / "log.seal"
+        before_the_crash = seal.read_bytes()
+        second = journal.append({"text": text})
+        seal.write_bytes(before_the_crash)
         journal.path.write_bytes(journal.path.read_bytes()[:-lost])
         whole = [first, second] if lost == 1 else [first]
         assert journal.read() == whole
         third = journal.append({})
         assert journal.read() == [*whole, third]
+
+
+@given(st.data())
+def test_no_cut_or_changed_byte_passes_and_no_write_hides_it(data):
+    with tempfile.TemporaryDirectory() as folder:
+        journal = Journal(Path(folder) / "log.jsonl")
+        journal.extend([{"n": 1}, {"n": 2}])
+        whole = journal.path.read_bytes()
+        at = data.draw(st.integers(0, len(whole) - 1) | st.just(whole.index(b"\n") + 1))
+        journal.path.write_bytes(damaged := whole[:at] + data.draw(st.sampled_from([b"", b"~" + whole[at + 1 :]])))
+        for use in (journal.read, lambda: journal.append({})):
+            with pytest.raises(GraphError, match=r"log\.jsonl is .*; restore it .* or delete log\.seal"):
+                use()
+        assert journal.path.read_bytes() == damaged
 
 
 def test_damage_in_the_middle_is_named(tmp_path):
