@@ -21,6 +21,7 @@ MOST_RECORDS = 10_000
 COLUMN_FIELDS = ("id", "title", "abstract", "keywords", "references", "year")
 PRECISIONS = (0.95, 0.9, 0.8)
 
+_CHOICES = {"on": True, "1": True, "off": False, "0": False}
 _SUFFIXES = re.compile(r"(?:\.[A-Za-z0-9]{1,8}){0,2}$")
 _OPTIONS_AS_FIELDS = {
     r"--column (\w+)=HEADER": "“Columns” under “Reading options”",
@@ -34,7 +35,7 @@ def queue_of_upload() -> Queue:
     if not (file := request.files.get("file")) or not file.filename:
         raise InputError("choose a file to upload")
     name, form = PurePosixPath(file.filename).name[-200:], request.form
-    if (choice := form.get("confidential")) not in ("on", "off"):
+    if (confidential := _CHOICES.get(form.get("confidential", ""))) is None:
         raise InputError("choose whether confirmed documents are published or stay confidential")
     columns = {field: header for field in COLUMN_FIELDS if (header := form.get(field, "").strip())}
     options = ReadOptions(encoding=form.get("encoding", "").strip() or None, columns=columns, labelled=False)
@@ -49,7 +50,6 @@ def queue_of_upload() -> Queue:
             raise InputError(_in_the_forms_words(error.cause), name, error.line) from None
     answers = predict_many([record.document for record in records], top=1, precision=precision)
     documents = [(record.document, _arrival(at, record, answers[at])) for at, record in enumerate(records)]
-    confidential = choice == "on"
     return Queue.create(live_graph().folder, name, documents, faults, precision=precision, confidential=confidential)
 
 
