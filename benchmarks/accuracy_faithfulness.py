@@ -5,9 +5,9 @@ from enum import Enum
 
 from accuracy_setup import Record
 
+from kg.model.candidates import CANDIDATES
 from kg.terms import Kind
 from mathkg import Graph
-from queries.signals import CANDIDATES
 
 _TERM_KINDS = {kind.label for kind in Kind}
 

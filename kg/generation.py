@@ -17,15 +17,17 @@ from kg.corpus import Corpus, at_rows, fingerprints
 from kg.damage import damaged, reading
 from kg.documents import Document
 from kg.errors import NotFoundError
-from kg.index import Counts, Edges, Knowledge, Reranker, Trust
 from kg.iris import Iris
 from kg.layout import Layout
 from kg.links import Links
 from kg.manifest import Manifest
+from kg.model.model import Model
+from kg.model.weights.counts import Counts, Support
+from kg.model.weights.edges import Edges
+from kg.model.weights.strengths import locate
 from kg.schemes import Scheme
 from kg.terms import Kind, term_hash
 from kg.vocabulary import Term, Vocabulary
-from kg.weights import locate
 
 T = TypeVar("T")
 
@@ -113,7 +115,7 @@ class Generation:
 
     def open_parts(self) -> None:
         """Now, and not when each is first used."""
-        for part in ("store", "class_numbers", "edges", "counts", "knowledge", "reranker", "trust", "departed"):
+        for part in ("store", "class_numbers", "edges", "counts", "support", "model", "departed"):
             getattr(self, part)
         self.vocabulary.at([])
 
@@ -157,16 +159,12 @@ class Generation:
         return self._arrays(Counts)
 
     @cached_property
-    def knowledge(self) -> Knowledge:
-        return self._arrays(Knowledge)
+    def support(self) -> Support:
+        return self._arrays(Support)
 
     @cached_property
-    def reranker(self) -> Reranker:
-        return self._arrays(Reranker)
-
-    @cached_property
-    def trust(self) -> Trust:
-        return self._arrays(Trust)
+    def model(self) -> Model:
+        return Model.from_bundles(lambda kind: self.edges if kind is Edges else self._arrays(kind))
 
     @cached_property
     def departed(self) -> set[int]:

@@ -32,6 +32,22 @@ def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
+def weighed_batches(
+    items: Iterable[Item], size: int, weigh: Callable[[Item], int], heaviest: int
+) -> Iterator[list[Item]]:
+    """A batch also ends with the item that brings its weight to `heaviest`."""
+    batch: list[Item] = []
+    weight = 0
+    for item in items:
+        batch.append(item)
+        weight += weigh(item)
+        if len(batch) == size or weight >= heaviest:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch
+
+
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map` on forked processes, which inherit `function` with all that it refers to. It reads few items ahead."""
     # Forking is safe only on Linux, and the other ways to start a process would run the caller's script again.

@@ -1,5 +1,6 @@
 """The few operations on sparse rows that scipy lacks."""
 
+from collections.abc import Iterator
 from copy import copy
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from scipy.sparse import csr_array
 _FEW_ROWS = 500
 """scipy copies rows several times faster than numpy, but takes as long as this many to get started."""
 _SCANNED_AT_ONCE = 1 << 18
+VALUES_AT_ONCE = 1_000_000
 
 
 def row_lengths(matrix: csr_array) -> np.ndarray:
@@ -38,6 +40,32 @@ def keeping(matrix: csr_array, keep: np.ndarray, values: np.ndarray | None = Non
     fewer.indices = matrix.indices.take(kept)
     fewer.indptr = kept.searchsorted(matrix.indptr).astype(matrix.indptr.dtype)
     return fewer
+
+
+def only_rows(matrix: csr_array, wanted: np.ndarray) -> csr_array:
+    """The other rows are left empty."""
+    return matrix if wanted.all() else keeping(matrix, wanted.repeat(np.diff(matrix.indptr)))
+
+
+def merged_columns(matrix: csr_array, targets: np.ndarray) -> csr_array:
+    """With each column added to the column that `targets` names for it."""
+    merged = csr_array((matrix.data, targets[matrix.indices], matrix.indptr), matrix.shape, copy=True)
+    merged.sum_duplicates()
+    return merged
+
+
+def values_at(matrix: csr_array, pattern: csr_array) -> np.ndarray:
+    """The matrix's counts, zero too, at each cell that `pattern` stores. Both have sorted columns."""
+    cells = with_values(pattern, np.ones(pattern.nnz, np.int32))
+    return (matrix.astype(np.int32, copy=False).multiply(cells) + cells).data - 1
+
+
+def row_blocks(indptr: np.ndarray, values: int | None = None) -> Iterator[slice]:
+    """Runs of a sparse matrix's rows that are small enough to work on at once."""
+    values = values or VALUES_AT_ONCE
+    cuts = np.searchsorted(indptr, np.arange(values, indptr[-1], values))
+    bounds = np.unique([0, *cuts, len(indptr) - 1]).tolist()
+    return map(slice, bounds, bounds[1:])
 
 
 def strongest(matrix: csr_array, count: int) -> csr_array:

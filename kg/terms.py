@@ -54,6 +54,20 @@ class Occurrences:
     """The piece that spells the occurrence. A phrase takes the next piece too."""
     anchors: np.ndarray
     """The piece without which the occurrence would be gone: its token, a keyword's first, a reference's own."""
+    abstracts: list[slice]
+    """The pieces of each document's abstract."""
+
+    @property
+    def in_abstract(self) -> np.ndarray:
+        pieces = np.zeros(len(self.pieces), bool)
+        for abstract in self.abstracts:
+            pieces[abstract] = True
+        return pieces[self.anchors]
+
+
+def text_length(document: Document) -> int:
+    """In characters. The time and memory that a document takes grow with it."""
+    return len(document.title) + len(document.abstract) + sum(map(len, document.keywords + document.references))
 
 
 def term_hash(kind: Kind, key: str) -> int:
@@ -79,6 +93,7 @@ def extract(documents: Sequence[Document]) -> Occurrences:
     tokens: list[str] = []
     fields: list[tuple[int, int, float]] = []
     wholes: list[tuple[int, int, float, int, str]] = []
+    abstracts: list[slice] = []
 
     def add_field(number: int, text: str, weight: float) -> None:
         start = len(tokens)
@@ -95,7 +110,9 @@ def extract(documents: Sequence[Document]) -> Occurrences:
                 wholes.append((number, code, HEADING_WEIGHT, len(tokens), keyword))
             add_field(number, keyword, HEADING_WEIGHT)
         add_field(number, document.title, HEADING_WEIGHT)
+        start = len(tokens)
         add_field(number, document.abstract, 1.0)
+        abstracts.append(slice(start, len(tokens)))
         for place, cited in enumerate(document.references):
             weight = REFERENCE_WEIGHTS[min(place, len(REFERENCE_WEIGHTS) - 1)]
             wholes.append((number, _reference_hash(cited), weight, -1, cited))
@@ -117,6 +134,7 @@ def extract(documents: Sequence[Document]) -> Occurrences:
         weights=np.concatenate([np.array(field_weights, np.float32)[field_of], np.array(weights, np.float32)]),
         spelt_at=np.concatenate([in_text, after_text]),
         anchors=np.concatenate([in_text, np.where(anchored < 0, after_text, anchored)]),
+        abstracts=abstracts,
     )
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from kg.arrays import map_arrays, save_arrays
+from kg.sparse import VALUES_AT_ONCE, row_blocks
 
-VALUES_AT_ONCE = 1_000_000
+_MOST_BANDS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,18 @@ class Bands:
         for band in self:
             yield slice(start, start := start + band.shape[0]), band
 
+    def rows(self, wanted: np.ndarray) -> csr_array:
+        """Where documents are rows: these rows of the whole, in this order."""
+        order = np.argsort(wanted, kind="stable")
+        rising = wanted[order]
+        parts = [
+            band[rising[(rising >= rows.start) & (rising < rows.stop)] - rows.start] for rows, band in self.stacked()
+        ]
+        return vstack(parts, format="csr")[np.argsort(order)]
+
     def across(self, row_lengths: np.ndarray) -> Iterator[tuple[slice, csr_array]]:
         """Where documents are columns: runs of whole rows, each put together from all bands."""
-        for rows in row_blocks(np.append(0, row_lengths.cumsum()), VALUES_AT_ONCE * min(self._count, 8)):
+        for rows in row_blocks(
+            np.append(0, row_lengths.cumsum()), VALUES_AT_ONCE * min(self._count, _MOST_BANDS_AT_ONCE)
+        ):
             yield rows, hstack([band[rows] for band in self], format="csr")
-
-
-def row_blocks(indptr: np.ndarray, values: int | None = None) -> Iterator[slice]:
-    """Runs of a sparse matrix's rows that are small enough to work on at once."""
-    values = values or VALUES_AT_ONCE
-    cuts = np.searchsorted(indptr, np.arange(values, indptr[-1], values))
-    bounds = np.unique([0, *cuts, len(indptr) - 1]).tolist()
-    return map(slice, bounds, bounds[1:])

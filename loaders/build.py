@@ -10,11 +10,12 @@ from threadpoolctl import threadpool_limits
 from kg.arrays import map_arrays, save_arrays
 from kg.corpus import Corpus
 from kg.errors import InputError
-from kg.index import Counts, Edges
 from kg.iris import segment
 from kg.layout import Layout
 from kg.links import Links
 from kg.manifest import Fit, Manifest, now
+from kg.model.weights.counts import Counts, Support, published_counts
+from kg.model.weights.edges import Edges
 from kg.parallel import Mapper
 from kg.progress import Progress
 from kg.schemes import Scheme
@@ -25,8 +26,8 @@ from loaders.edge_triples import edge_cells
 from loaders.fitting import fit
 from loaders.schemes import complete_scheme
 from loaders.storing import store_writer
+from loaders.training import training_set
 from loaders.triples import linked_terms
-from loaders.weighting import published_counts, training_set, weigh
 
 _WORTH_A_PROCESS = 2000
 """In documents."""
@@ -52,11 +53,16 @@ def build(layout: Layout, manifest: Manifest, given: Scheme | None, mapper: Mapp
         counted = count_terms(layout, partitions, labelling, scheme)
         _write_edges(layout, counted, scheme)
         writer.edges_are_ready()
-        held_out = fit(layout, counted, labelling, scheme, checking)
+        edges = map_arrays(layout.arrays(Edges), Edges)
+        model, held_out = fit(counted, scheme, edges, layout.scratch / "training", checking)
+        for bundle in model.bundles:
+            if bundle is not edges:
+                save_arrays(layout.arrays(type(bundle)), bundle)
         shutil.rmtree(counted.frequencies.folder)
-        del counted, labelling
+        copies = documents - counted.work_count
+        del counted, labelling, model, bundle
         triples = writer.finish(progress)
-    sizes = {"documents": documents, "classes": len(scheme.concepts), **term_sizes(layout)}
+    sizes = {"documents": documents, "copies": copies, "classes": len(scheme.concepts), **term_sizes(layout)}
     return replace(manifest, sizes=sizes | {"triples": triples, "held_out": held_out}, fit=Fit(now(), documents))
 
 
@@ -83,9 +89,10 @@ def all_classes(given: Scheme | None, labelling: Labelling) -> Scheme:
 
 
 def _write_edges(layout: Layout, counted: Counted, scheme: Scheme) -> None:
-    training = training_set(counted, scheme, layout.scratch / "strengths")
-    edges = weigh(counted, training, scheme)
-    save_arrays(layout.arrays(Edges), edges)
+    training = training_set(counted, scheme, scratch := layout.scratch / "strengths")
+    edges = Edges.fit(training)
     counts = published_counts(training.term_blocks(), counted.labels, counted.hashes, edges.weights)
-    save_arrays(layout.arrays(Counts), counts)
-    shutil.rmtree(training.by_term.folder)
+    in_captions = np.bincount(counted.captions.indices, minlength=len(counted.hashes)) > 0
+    for bundle in (edges, counts, Support(counted.support, in_captions)):
+        save_arrays(layout.arrays(type(bundle)), bundle)
+    shutil.rmtree(scratch)

@@ -15,16 +15,19 @@ from kg.arrays import save_arrays
 from kg.corpus import Corpus, at_rows, digest, to_row
 from kg.documents import Document
 from kg.layout import Layout
+from kg.model.renumbering import Renumbering
+from kg.model.weights.strengths import SMALL_CORPUS, heading_support, is_frequent, locate
 from kg.parallel import Mapper, batches
 from kg.progress import Progress
 from kg.schemes import Scheme
 from kg.terms import Kind, term_hash
-from kg.weights import is_frequent, locate
 from loaders.bands import Bands
-from loaders.partitions import PARTITION_SIZE, Partition, count_partition, read_partitions, write_partitions
+from loaders.copies import Tally, count_works, find_works
+from loaders.partitions import PARTITIONS_IN_BAND, Partition, count_partition, read_partitions, write_partitions
 
-PARTITIONS_IN_BAND = 30
 _SYNONYMS_IN_CAPTION = 8
+_MORE_THAN_A_STOCK_SENTENCE = 20
+"""In terms. Many different works have an abstract such as "Contents unavailable due to conflicting licenses"."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,11 @@ class Labelling:
     """The documents in the order of their ids, which makes a graph independent of the order of its loads."""
 
     rows: np.ndarray
-    lots: np.ndarray
-    """A random number that depends on the id alone."""
+    id_hashes: np.ndarray
+    """They serve as random numbers that no other document affects."""
+    title_hashes: np.ndarray
+    """Zero where a title is too short to identify a work."""
+    class_hashes: np.ndarray
     years: np.ndarray
     """Zero where unknown."""
     codes: list[str]
@@ -53,41 +59,53 @@ class Labelling:
 
 @dataclass(frozen=True)
 class Counted:
+    corpus: Path
+    labelling: Labelling
+    works: np.ndarray
+    """For each document, a number that it shares with its copies."""
     hashes: np.ndarray
     frequencies: Bands
     """Documents by terms."""
     term_documents: np.ndarray
+    support: np.ndarray
+    """By term, as `is_frequent` takes it."""
+    heading_support: csr_array
+    """Documents by terms: their part in `support` through titles and keywords."""
     labels: csr_array
     """Documents by classes, as the documents state them."""
-    lots: np.ndarray
     captions: csr_array
     """Classes by terms, for the classes that can be assigned."""
     cited: csr_array
     """Terms by classes: one where the term is a citation of that class."""
+
+    @property
+    def work_count(self) -> int:
+        return int(self.works.max()) + 1
 
 
 def read_labelling(corpus: Corpus, only: Sequence[int] | None = None) -> Labelling:
     """Of all documents, or of those at the rows `only`."""
     numbers, cited = array("q"), set()
     codes: list[str] = []
-    query = f"SELECT rowid, id, year, classes, cited_classes FROM documents {at_rows(only)} ORDER BY id"
-    for row, identifier, year, own, references in corpus.stream(query):
+    query = f"SELECT rowid, id, title_digest, year, classes, cited_classes FROM documents {at_rows(only)} ORDER BY id"
+    for row, identifier, title, year, own, references in corpus.stream(query):
         classes = orjson.loads(own)
-        numbers.extend((row, digest(identifier.encode()), year or 0, len(classes)))
+        numbers.extend((row, digest(identifier.encode()), title or 0, digest(own.encode()), year or 0, len(classes)))
         codes += map(sys.intern, classes)
         cited.update(orjson.loads(references))
-    rows, lots, years, class_counts = np.array(numbers).reshape(-1, 4).T.copy()
-    return Labelling(rows, lots, years.astype(np.int32), codes, class_counts, cited)
+    rows, ids, titles, class_hashes, years, class_counts = np.array(numbers).reshape(-1, 6).T.copy()
+    return Labelling(rows, ids, titles, class_hashes, years.astype(np.int32), codes, class_counts, cited)
 
 
 def find_terms(layout: Layout, labelling: Labelling, mapper: Mapper, progress: Progress) -> list[Path]:
     """The folders of the documents' partitions."""
-    folders, total = [], len(labelling.rows)
+    folders, done, total = [], 0, len(labelling.rows)
     progress("Finding terms", 0, total)
     with closing(Corpus(layout.documents)) as corpus:
         for folder in write_partitions(corpus, labelling.rows, layout.partitions, mapper):
             folders.append(folder)
-            progress("Finding terms", min(len(folders) * PARTITION_SIZE, total), total)
+            done += next(read_partitions([folder])).frequencies.shape[0]
+            progress("Finding terms", done, total)
     return folders
 
 
@@ -95,9 +113,12 @@ def count_terms(layout: Layout, folders: Sequence[Path], labelling: Labelling, s
     """Choose the graph's terms, and number the partitions' terms accordingly."""
     captions = count_partition(list(map(to_row, _captions(scheme))))
     save_arrays(layout.partitions / "captions", captions)
-    seen, document_counts = tally_documents(read_partitions(folders))
-    hashes = np.union1d(seen[is_frequent(seen, document_counts, len(labelling.rows))], captions.hashes)
-    del seen, document_counts
+    seen, size = tally_documents(read_partitions(folders)), len(labelling.rows)
+    works = find_works(folders, seen, _identities(folders, labelling), layout.scratch / "copies")
+    support = _works_by_term(folders, seen, works) + support_from_headings(folders, seen.hashes, size, size).sum(0)
+    hashes = np.union1d(seen.hashes[is_frequent(seen.hashes, seen.documents, support, size)], captions.hashes)
+    support = Renumbering(locate(hashes, seen.hashes), len(hashes)).values(support.astype(np.float32))
+    del seen
     frequencies, term_documents = Bands(layout.scratch / "frequencies"), np.zeros(len(hashes), np.int32)
     for group in batches(folders, PARTITIONS_IN_BAND):
         band = vstack([partition.frequencies_of(hashes) for partition in read_partitions(group)], format="csr")
@@ -107,13 +128,47 @@ def count_terms(layout: Layout, folders: Sequence[Path], labelling: Labelling, s
     citations = locate(hashes, np.array([term_hash(Kind.REFERENCE, code) for code in assignable.values()], np.uint64))
     cells = citations, np.array(list(assignable), np.int32)
     return Counted(
+        corpus=layout.documents,
+        labelling=labelling,
+        works=works,
         hashes=hashes,
         frequencies=frequencies,
         term_documents=term_documents,
         labels=labelling.matrix(scheme),
-        lots=labelling.lots,
+        support=support,
+        heading_support=support_from_headings(folders, hashes, size, size),
         captions=captions.frequencies_of(hashes),
         cited=csr_array((np.ones(len(assignable), np.float32), cells), (len(hashes), len(scheme.concepts))),
+    )
+
+
+def support_from_headings(folders: Sequence[Path], hashes: np.ndarray, corpus_size: int, documents: int) -> csr_array:
+    """The documents in `folders` by terms: their `heading_support`, which only a small corpus has."""
+    if corpus_size > SMALL_CORPUS or not folders:
+        return csr_array((documents, len(hashes)), dtype=np.float32)
+    headings = [partition.renumbered(partition.headings, hashes) for partition in read_partitions(folders)]
+    return heading_support(vstack(headings, format="csr"), hashes)
+
+
+def _identities(folders: Sequence[Path], labelling: Labelling) -> list[np.ndarray]:
+    """Hashes that only copies share, however many there are: of the title, the abstract, and all terms and classes."""
+    abstracts, wholes = [], []
+    for partition in read_partitions(folders):
+        abstracts.append(partition.fingerprints(partition.abstract_terms(), _MORE_THAN_A_STOCK_SENTENCE))
+        wholes.append(partition.fingerprints(partition.frequencies, 1))
+    whole = np.concatenate(wholes)
+    return [labelling.title_hashes, np.concatenate(abstracts), np.where(whole, whole ^ labelling.class_hashes, 0)]
+
+
+def _works_by_term(folders: Sequence[Path], seen: Tally, works: np.ndarray) -> np.ndarray:
+    """A term's documents, with the copies of a work counted once."""
+    is_copied, parts, end = np.bincount(works)[works] > 1, [], 0
+    for partition in read_partitions(folders):
+        own = is_copied[end : (end := end + partition.frequencies.shape[0])]
+        parts.append(partition.renumbered(partition.frequencies[own].astype(bool), seen.hashes))
+    copies = vstack(parts, format="csr")
+    return (
+        seen.documents - np.bincount(copies.indices, minlength=len(seen.hashes)) + count_works(copies, works[is_copied])
     )
 
 
@@ -131,8 +186,8 @@ def _captions(scheme: Scheme) -> list[Document]:
     ]
 
 
-def tally_documents(partitions: Iterable[Partition]) -> tuple[np.ndarray, np.ndarray]:
-    """Every term's hash and its number of documents. Tallies of like size are merged, which keeps the work n log n."""
+def tally_documents(partitions: Iterable[Partition]) -> Tally:
+    """Tallies of like size are merged, which keeps the work n log n."""
 
     def merged(tallies: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
         hashes, counts = map(np.concatenate, zip(*tallies, strict=True))
@@ -147,4 +202,4 @@ def tally_documents(partitions: Iterable[Partition]) -> tuple[np.ndarray, np.nda
         tallies.append((np.array(partition.hashes), counts))
         while len(tallies) > 1 and len(tallies[-2][0]) < 2 * len(tallies[-1][0]):
             tallies[-2:] = [merged(tallies[-2:])]
-    return merged(tallies)
+    return Tally(*merged(tallies))

@@ -7,14 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from kg.index import Counts, Edges
 from kg.iris import segment
-from kg.sparse import rows_of, with_values
+from kg.model.weights.counts import Counts
+from kg.model.weights.edges import WEIGHT_DIGITS, Edges
+from kg.sparse import row_blocks, rows_of, values_at, with_values
 from kg.vocabulary import Vocabulary
-from kg.weights import WEIGHT_DIGITS
-from loaders.bands import row_blocks
 from loaders.triples import Names
-from loaders.weighting import values_at
 
 _EDGES_AT_ONCE = 20_000
 

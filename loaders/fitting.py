@@ -1,43 +1,57 @@
-"""Fitting the `full` ranker: trials on held-out documents first, then its knowledge of all of them."""
+"""Fitting a graph's model: once without each held-out fold, to see how it does, and then on all documents."""
 
 import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from kg.arrays import map_arrays, save_arrays
-from kg.index import Edges, Knowledge
-from kg.layout import Layout
+from kg.model.calibration.fitting import calibrated
+from kg.model.calibration.folds import SCARCE, Fold, hash_split
+from kg.model.calibration.out_of_fold import HeldOut, OutOfFold, predict_out_of_fold
+from kg.model.calibration.promises import TrackRecord
+from kg.model.model import Learnt, Model
+from kg.model.weights.edges import Edges
 from kg.progress import Progress
 from kg.schemes import Scheme
-from loaders.calibration import calibrate
-from loaders.counting import Counted, Labelling
-from loaders.embedding import SoftmaxModel
-from loaders.knowledge import gather_knowledge
-from loaders.trials import folds, joined, try_fold
-from loaders.weighting import training_set
+from loaders.counting import Counted
+from loaders.training import documents_at, training_set
 
 _STAGE = "Fitting the ranker"
 
 
-def fit(layout: Layout, counted: Counted, labelling: Labelling, scheme: Scheme, progress: Progress) -> int:
-    """Write the ranker's arrays, and return the number of documents that were held out."""
-    groups, tried = folds(labelling.lots), []
-    model = SoftmaxModel(counted)
-    for done, held_out in enumerate(groups):
-        progress(_STAGE, done, len(groups) + 1)
-        model = SoftmaxModel(counted) if done else model
-        tried.append(try_fold(layout, counted, labelling, scheme, held_out, model))
-    progress(_STAGE, len(groups), len(groups) + 1)
-    edges = map_arrays(layout.arrays(Edges), Edges)
-    trials = [joined(list(parts)) for parts in zip(*tried, strict=True)]
-    del tried
-    for bundle in calibrate(trials, edges.ancestors):
-        save_arrays(layout.arrays(type(bundle)), bundle)
-    del trials
+def fit(counted: Counted, scheme: Scheme, edges: Edges, scratch: Path, progress: Progress) -> tuple[Model, int]:
+    """The model with these edges, and the number of works that were held out."""
+    labelling = counted.labelling
+    folds = hash_split(labelling.id_hashes, counted.works)
+    record = TrackRecord.empty(counted.labels, edges.ancestors, labelling.years, counted.work_count)
+    batches: list[list[OutOfFold]] = []
+    warm_starts: dict[type, Any] = {}
+    for done, fold in enumerate(folds):
+        progress(_STAGE, done, len(folds) + 1)
+        batches += _predict_fold(counted, scheme, fold, record, scratch, warm_starts := {})
+    progress(_STAGE, len(folds), len(folds) + 1)
+    predictions = [OutOfFold.joined(parts) for parts in zip(*batches, strict=True)]
+    del batches
+    learnt = calibrated(edges, record, predictions)
+    del predictions
 
-    training = training_set(counted, scheme, layout.scratch / "examples")
-    shutil.rmtree(training.by_term.folder)
-    places = training.example_places
-    model.catch_up(training, np.searchsorted(places, groups[-1] if groups else places))
-    save_arrays(layout.arrays(Knowledge), gather_knowledge(training, scheme, model, labelling))
-    return sum(map(len, groups))
+    training = training_set(counted, scheme, scratch)
+    unseen_rows = labelling.rows[folds[-1].held_out] if folds else labelling.rows
+    unseen = np.flatnonzero(np.isin(training.example_rows, unseen_rows))
+    model = Model.fit(replace(training, warm_starts=warm_starts, unseen_examples=unseen), edges, learnt)
+    shutil.rmtree(scratch)
+    return model, sum(len(fold.judged) for fold in folds)
+
+
+def _predict_fold(
+    counted: Counted, scheme: Scheme, fold: Fold, record: TrackRecord, scratch: Path, warm_starts: dict[type, Any]
+) -> list[list[OutOfFold]]:
+    training = replace(training_set(counted, scheme, scratch, fold.held_out), warm_starts=warm_starts)
+    model = Model.fit(training, Edges.fit(training), Learnt.nothing(record))
+    shutil.rmtree(scratch)
+    del training
+    documents = (document for _, document in documents_at(counted, fold.judged))
+    held_out = HeldOut(fold.judged, counted.labelling.id_hashes[fold.judged], counted.labels[fold.judged], documents)
+    return list(predict_out_of_fold(model, scheme, held_out, scarce=counted.work_count < SCARCE))

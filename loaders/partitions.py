@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,16 @@ from scipy.sparse import csr_array
 from kg.arrays import map_arrays, save_arrays
 from kg.corpus import Corpus, from_row
 from kg.folding import HYPHENS
-from kg.parallel import Mapper, ordered_map
+from kg.model.weights.strengths import frequencies, locate
+from kg.parallel import Mapper, batches, ordered_map, weighed_batches
 from kg.sparse import keeping
 from kg.terms import Kind, extract, kinds_of
-from kg.weights import frequencies, locate
 
 PARTITION_SIZE = 5000
+PARTITION_CHARACTERS = 5_000_000
+"""A partition ends at so many documents or so much text. Finding its terms takes some 60 bytes for each character."""
+PARTITIONS_IN_BAND = 30
+_ROWS_READ_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Partition:
 
     hashes: np.ndarray
     frequencies: csr_array
+    headings: csr_array
+    """The part of `frequencies` that is not from abstracts: from titles, keywords and references."""
     spelt_terms: np.ndarray
     spelling_counts: np.ndarray
     spelling_pieces: np.ndarray
@@ -36,9 +43,25 @@ class Partition:
 
     def frequencies_of(self, hashes: np.ndarray) -> csr_array:
         """Documents by the terms with these sorted `hashes`."""
-        columns = locate(hashes, self.hashes)[self.frequencies.indices]
-        kept = keeping(self.frequencies, columns >= 0)
+        return self.renumbered(self.frequencies, hashes)
+
+    def renumbered(self, matrix: csr_array, hashes: np.ndarray) -> csr_array:
+        """A matrix of documents by this partition's terms, by the terms with these sorted `hashes` instead."""
+        columns = locate(hashes, self.hashes)[matrix.indices]
+        kept = keeping(matrix, columns >= 0)
         return csr_array((kept.data, columns[columns >= 0], kept.indptr), (kept.shape[0], len(hashes)))
+
+    def fingerprints(self, terms: csr_array, fewest: int) -> np.ndarray:
+        """For each document, a hash of its set of `terms`; zero where it has fewer than `fewest`."""
+        sums = np.concatenate([np.zeros(1, np.uint64), self.hashes[terms.indices].cumsum()])
+        return np.diff(sums[terms.indptr]).view(np.int64) * (np.diff(terms.indptr) >= fewest)
+
+    def heading_terms(self) -> csr_array:
+        return self.headings
+
+    def abstract_terms(self) -> csr_array:
+        rest = self.frequencies - self.headings
+        return keeping(rest, rest.data > 0)
 
     def spellings(self, hashes: np.ndarray) -> pa.Table:
         """How often each of the terms with these sorted `hashes` is spelt in each way."""
@@ -55,11 +78,18 @@ class Partition:
 
 def write_partitions(corpus: Corpus, rows: np.ndarray, folder: Path, mapper: Mapper = ordered_map) -> Iterator[Path]:
     """Count the documents at `rows`, and yield the folder of each partition once it is written."""
-    starts = range(0, len(rows), PARTITION_SIZE)
-    parts = (corpus.values_at(rows[start : start + PARTITION_SIZE].tolist()) for start in starts)
+    parts = weighed_batches(rows_at(corpus, rows), PARTITION_SIZE, _characters, PARTITION_CHARACTERS)
     for number, partition in enumerate(mapper(count_partition, parts)):
         save_arrays(path := folder / str(number), partition)
         yield path
+
+
+def rows_at(corpus: Corpus, rows: np.ndarray) -> Iterator[tuple[Any, ...]]:
+    return chain.from_iterable(map(corpus.values_at, batches(rows.tolist(), _ROWS_READ_AT_ONCE)))
+
+
+def _characters(row: Sequence[Any]) -> int:
+    return sum([len(value) for value in row if type(value) is str])
 
 
 def read_partitions(folders: Iterable[Path]) -> Iterator[Partition]:
@@ -82,6 +112,7 @@ def count_partition(rows: Sequence[Sequence[Any]]) -> Partition:
     return Partition(
         hashes=hashes,
         frequencies=frequencies(occurrences, terms, len(hashes)),
+        headings=frequencies(occurrences, np.where(occurrences.in_abstract, -1, terms), len(hashes)),
         spelt_terms=spelt_terms,
         spelling_counts=counts.astype(np.int32),
         spelling_pieces=np.array(np.divmod(distinct // (len(Kind) + 1), width), np.int32),

@@ -1,6 +1,5 @@
 """A generation made from the last by a few changes: documents and counts are exact, and weights wait for a refit."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -14,12 +13,14 @@ from scipy.sparse import csr_array
 from kg.arrays import save_arrays
 from kg.corpus import Corpus, fingerprints
 from kg.generation import Generation
-from kg.index import Counts, Edges, Reranker, Trust
 from kg.layout import Layout
 from kg.links import Links
 from kg.manifest import Manifest
+from kg.model.weights.counts import Counts
+from kg.model.weights.edges import Edges
 from kg.progress import Progress
 from kg.schemes import Scheme
+from kg.sparse import only_rows
 from kg.terms import Kind
 from kg.vocabulary import Term, Vocabulary
 from loaders import triples
@@ -29,9 +30,8 @@ from loaders.counting import read_labelling
 from loaders.edge_triples import edge_cells, edge_triples
 from loaders.naming import keyword_spellings, named_terms, tally_spellings, write_vocabulary
 from loaders.partitions import write_partitions
-from loaders.recounting import Batch, Recounted, recount
-from loaders.store import patch_store, pieces, share, stored_triples
-from loaders.weighting import only_rows
+from loaders.recounting import Delta, Recounted, recount
+from loaders.store import patch_store, pieces, stored_triples
 
 
 @dataclass(frozen=True)
@@ -50,23 +50,21 @@ class _Side:
 def patch(previous: Generation, layout: Layout, manifest: Manifest, changes: Changes, progress: Progress) -> Manifest:
     """Write the cache and the store, and return the manifest with their sizes."""
     progress("Counting the changes", 0, None)
-    gone, new = _batch(previous.layout, changes.gone, layout, "gone"), _batch(layout, changes.new, layout, "new")
+    gone, new = _delta(previous.layout, changes.gone, layout, "gone"), _delta(layout, changes.new, layout, "new")
     scheme = all_classes(previous.scheme, new.labelling)
     result = recount(previous, scheme, gone, new, changes.moved)
     layout.cache.mkdir()
     layout.classes.write_bytes(scheme.to_json())
     departed = (mark for document in previous.corpus.at(changes.gone) for mark in fingerprints(document).values())
     layout.departed.write_bytes(orjson.dumps(sorted(previous.departed.union(departed))))
-    for kind in (Reranker, Trust):
-        shutil.copytree(previous.layout.arrays(kind), layout.arrays(kind), copy_function=share)
-    for bundle in (result.edges, result.counts, result.knowledge):
+    for bundle in (*result.model.bundles, result.counts, result.support):
         save_arrays(layout.arrays(type(bundle)), bundle)
     spelt = _write_vocabulary(previous, layout, result, new)
 
     progress("Writing triples", 0, None)
     names = triples.Names(previous.iris)
     touched = np.flatnonzero(result.touched_terms), result.touched_cells
-    now = _Side(layout, scheme, result.edges, result.counts, changes.new, *touched)
+    now = _Side(layout, scheme, result.model.edges, result.counts, changes.new, *touched)
     before = chain(_touched(names, _before(previous, result, changes), {}), pieces(_dropped(previous, result)))
     after = chain(_touched(names, now, spelt), pieces(triples.load_triples(names, manifest.loads)))
     growth = patch_store(previous.layout.store, layout.store, before, after)
@@ -76,24 +74,26 @@ def patch(previous: Generation, layout: Layout, manifest: Manifest, changes: Cha
     return replace(manifest, sizes=sizes, fit=replace(manifest.fit, changes=manifest.fit.changes + changes.count))
 
 
-def _batch(source: Layout, rows: list[int], draft: Layout, name: str) -> Batch:
+def _delta(source: Layout, rows: list[int], draft: Layout, name: str) -> Delta:
     with closing(Corpus(source.documents)) as corpus:
         labelling = read_labelling(corpus, rows)
-        return Batch(labelling, list(write_partitions(corpus, labelling.rows, draft.partitions / name)))
+        return Delta(labelling, list(write_partitions(corpus, labelling.rows, draft.partitions / name)))
 
 
-def _write_vocabulary(previous: Generation, layout: Layout, result: Recounted, new: Batch) -> dict[int, list[str]]:
+def _write_vocabulary(previous: Generation, layout: Layout, result: Recounted, new: Delta) -> dict[int, list[str]]:
     """Returns the spellings of the new keywords."""
-    hashes, documents = result.edges.hashes, result.counts.term_documents
+    hashes, documents = result.model.edges.hashes, result.counts.term_documents
     sizes, spelt = documents.tolist(), defaultdict(list)
     terms: Iterable[Term] = (
         Term(number, term.kind, term.key, term.label, term.name, sizes[number])
-        for term, number in zip(previous.vocabulary, result.terms.numbers.tolist(), strict=True)
+        for term, number in zip(previous.vocabulary, result.change.terms.numbers.tolist(), strict=True)
         if number >= 0
     )
     if new.partitions:
         spellings = tally_spellings(new.partitions, hashes)
-        spellings = spellings.filter(~result.terms.values(result.terms.kept)[np.asarray(spellings["term"])])
+        spellings = spellings.filter(
+            ~result.change.terms.values(result.change.terms.kept)[np.asarray(spellings["term"])]
+        )
         terms = chain(terms, named_terms(spellings, hashes, documents))
         for number, spelling in keyword_spellings(spellings, hashes):
             spelt[number].append(spelling)
@@ -102,8 +102,8 @@ def _write_vocabulary(previous: Generation, layout: Layout, result: Recounted, n
 
 
 def _before(previous: Generation, result: Recounted, changes: Changes) -> _Side:
-    kept, numbers = result.terms.kept, np.maximum(result.terms.numbers, 0)
-    cells = result.touched_cells[numbers][:, result.classes.numbers]
+    kept, numbers = result.change.terms.kept, np.maximum(result.change.terms.numbers, 0)
+    cells = result.touched_cells[numbers][:, result.change.classes.numbers]
     cells += only_rows(edge_cells(previous.edges, previous.counts), ~kept)
     terms = np.flatnonzero(result.touched_terms[numbers] & kept)
     return _Side(previous.layout, previous.scheme, previous.edges, previous.counts, changes.gone, terms, cells)
@@ -127,6 +127,6 @@ def _touched(names: triples.Names, side: _Side, spelt: dict[int, list[str]]) -> 
 
 def _dropped(previous: Generation, result: Recounted) -> Iterator[str]:
     """The store alone knows all the spellings of a term, and what it says of earlier loads."""
-    terms = previous.vocabulary.at(np.flatnonzero(~result.terms.kept).tolist())
+    terms = previous.vocabulary.at(np.flatnonzero(~result.change.terms.kept).tolist())
     loads = (previous.iris.load(load.number) for load in previous.manifest.loads)
     return stored_triples(previous.store, chain((previous.iris.term(term.path) for term in terms), loads))

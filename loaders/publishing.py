@@ -6,10 +6,10 @@ from dataclasses import replace
 from kg.arrays import map_arrays
 from kg.errors import DamageError, InputError
 from kg.generation import Generation
-from kg.index import Counts
 from kg.inputs_digest import TOTALS, inputs_digest, settings
 from kg.layout import Layout
 from kg.manifest import Manifest
+from kg.model.weights.counts import Counts
 from kg.parallel import Mapper, ordered_map
 from kg.progress import Progress
 from kg.schemes import Scheme

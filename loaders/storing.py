@@ -15,11 +15,12 @@ from kg import children
 from kg.arrays import map_arrays
 from kg.corpus import Corpus
 from kg.errors import MathKGError
-from kg.index import Counts, Edges
 from kg.iris import Iris
 from kg.layout import Layout
 from kg.links import Links
 from kg.manifest import Manifest
+from kg.model.weights.counts import Counts
+from kg.model.weights.edges import Edges
 from kg.parallel import serve_only
 from kg.progress import Progress
 from kg.schemes import Scheme

@@ -12,14 +12,15 @@ import pyoxigraph
 import kg
 from kg.corpus import COLUMNS, Corpus, at_rows, from_row
 from kg.folding import CACHED_TOKENS, keyword_key
-from kg.index import Counts, Edges
 from kg.iris import WIKIDATA, Iris
 from kg.links import PERSON, QID, Link, Links
 from kg.manifest import Load
+from kg.model.weights.counts import Counts, count_limits
+from kg.model.weights.edges import Edges
+from kg.model.weights.strengths import STRENGTH_DIGITS
 from kg.schemes import Scheme
 from kg.terms import Kind
 from kg.vocabulary import Term, Vocabulary, term_path
-from kg.weights import STRENGTH_DIGITS, count_limits
 from kg.xml_text import xml_safe
 
 ONTOLOGY = Path(kg.__file__).with_name("ontology.ttl")

@@ -15,12 +15,13 @@ from scipy.sparse import csr_array
 
 from kg.generation import Generation
 from kg.iris import name_of
+from kg.model.weights.counts import paper_weights
+from kg.model.weights.edges import UNIT
+from kg.model.weights.strengths import STRENGTH_DIGITS
 from kg.sparse import row_lengths, with_values
-from kg.weights import STRENGTH_DIGITS, WEIGHT_DIGITS, paper_weights
 from queries.sparql import solutions
 from queries.templates import render
 
-UNIT = 10.0 ** -(STRENGTH_DIGITS + WEIGHT_DIGITS)
 _FEWEST_TERMS_TO_SHARE = 6
 
 
@@ -98,15 +99,3 @@ def totals(terms: csr_array, parts: csr_array) -> csr_array:
     """Documents by classes: the sum of the parts of each document's terms."""
     places = np.arange(terms.nnz, dtype=np.int32)
     return csr_array((np.ones(terms.nnz), places, terms.indptr), (terms.shape[0], terms.nnz)) @ parts
-
-
-def leading(sums: csr_array, admitted: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's `count` best admitted classes, by score and then code, and their scores. A zero score is padding."""
-    bits = sums.shape[1].bit_length()
-    lengths = row_lengths(sums)
-    keys = np.zeros((len(lengths), max(count, lengths.max())), np.int64)
-    ranked = (sums.indices - (sums.data.astype(np.int64) << bits)) * admitted[sums.indices]
-    keys[np.arange(keys.shape[1]) < lengths[:, None]] = ranked
-    keys.sort()
-    best = keys[:, :count]
-    return (best & ((1 << bits) - 1)).astype(np.int32), -(best >> bits) * UNIT

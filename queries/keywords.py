@@ -7,9 +7,9 @@ import numpy as np
 
 from kg.folding import HYPHENS, TOKEN, fold, is_word
 from kg.generation import Generation
+from kg.model.weights.strengths import locate
 from kg.terms import Kind, term_hash
 from kg.vocabulary import Term
-from kg.weights import locate
 
 LONGEST_KEYWORD = 8
 """In words."""

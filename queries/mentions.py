@@ -13,8 +13,9 @@ from scipy.sparse import csr_array
 from kg.documents import Document
 from kg.folding import HYPHENS, TOKEN, is_formula, keyword_key, readable, stem
 from kg.generation import Generation
-from kg.terms import END_OF_FIELD, Kind, extract, keyword_hash, kinds_of
-from kg.weights import locate
+from kg.model.batch import Batch
+from kg.model.weights.strengths import locate
+from kg.terms import END_OF_FIELD, Kind, keyword_hash, kinds_of
 from queries.answers import Span
 
 TEXT_FIELDS = ("title", "abstract")
@@ -89,9 +90,10 @@ def _blanked(document: Document, labels: Iterable[str]) -> Document:
 class Mentions:
     """The mentions that carry the terms `wanted`, each piece of the document belonging to at most one."""
 
-    def __init__(self, generation: Generation, document: Document, wanted: np.ndarray) -> None:
-        self.occurrences = occurrences = extract([document])
-        self.terms = locate(generation.edges.hashes, occurrences.hashes)
+    def __init__(self, generation: Generation, batch: Batch, wanted: np.ndarray) -> None:
+        (document,) = batch.documents
+        self.occurrences = occurrences = batch.occurrences
+        self.terms = batch.term_numbers
         self._kinds = kinds_of(occurrences.hashes)
         self._ends = np.stack([occurrences.anchors, occurrences.anchors + (self._kinds == Kind.PHRASE)])
         self._owners = np.full(len(occurrences.pieces), -1)

@@ -1,9 +1,11 @@
 """Prediction: the one core behind the command, the Python API and the server."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,21 +13,25 @@ from scipy.sparse import csr_array
 from kg.documents import Document
 from kg.generation import Generation
 from kg.links import QID
-from kg.parallel import batches
-from kg.sparse import keeping, row_lengths
-from kg.weights import query_strengths
+from kg.model.batch import BATCH_SIZE as BATCH_SIZE
+from kg.model.batch import Batch, batches_of
+from kg.model.calibration.confidence import Profile
+from kg.model.candidates import CANDIDATES, Selection
+from kg.model.model import Scored
+from kg.sparse import row_lengths
+from queries import paper
 from queries.answers import Answer
-from queries.engines import MatrixEngine, SparqlEngine, leading, totals
+from queries.assurances import Assurance, Assurer
+from queries.engines import MatrixEngine, SparqlEngine, totals
 from queries.explanation import Explanation
 from queries.keywords import find_keywords
 from queries.mentions import strike
 from queries.options import Options
 from queries.presentation import Presenter
-from queries.ranking import Ranked, rank_as_paper, rank_by_graph, rerank
-from queries.signals import CANDIDATES, compare
-from queries.trust import Profile
 
-BATCH_SIZE = 128
+Engine = MatrixEngine | SparqlEngine
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 
 class Predictor:
@@ -34,44 +40,36 @@ class Predictor:
     def __init__(self, generation: Generation, options: Options | None = None) -> None:
         self.generation = generation
         self.options = options = options or Options()
-        self._restricted = bool(options.within or options.exclude)
-        self._suggested = self._admitted = generation.edges.suggested[int(options.all_codes)]
+        self._model = generation.model
+        suggested = admitted = generation.edges.suggested[int(options.all_codes)]
         if options.exclude:
-            self._admitted = self._admitted & ~self._in_branches(options.exclude)
+            admitted = admitted & ~self._in_branches(options.exclude)
         if options.within:
-            self._admitted = self._admitted & self._in_branches(options.within)
+            admitted = admitted & self._in_branches(options.within)
+        self._selection = Selection(
+            suggested, max(CANDIDATES, options.top), None if admitted is suggested else admitted
+        )
         self._sparql = SparqlEngine(generation, options.ranker == "paper")
         self._matrix = MatrixEngine(generation, options.ranker == "paper")
-        self._presenters = {
-            name: Presenter(generation, options, name, self._admitted) for name in (options.ranker, "graph")
-        }
+        self._presenter = Presenter(generation, options, admitted)
+        self._assurer = Assurer(self._model, options)
 
     def one(self, document: Document) -> Answer:
-        return self._answer([document], self.options.engine or "sparql")[0]
+        return self._answer([document], self._engine("sparql"))[0]
 
     def many(self, documents: Iterable[Document]) -> Iterator[Answer]:
         """One answer for each document, in order, as a stream."""
-        engine = self.options.engine or "matrix"
-        size = 1 if engine == "sparql" or self.options.explain else BATCH_SIZE
-        return chain.from_iterable(self._answer(batch, engine) for batch in batches(documents, size))
+        engine = self._engine("matrix")
+        size = 1 if engine is self._sparql or self.options.explain else BATCH_SIZE
+        return chain.from_iterable(self._answer(batch, engine) for batch in batches_of(documents, size))
 
-    def _answer(self, documents: Sequence[Document], engine: str) -> list[Answer]:
+    def _engine(self, default: str) -> Engine:
+        return self._sparql if (self.options.engine or default) == "sparql" else self._matrix
+
+    def _answer(self, documents: Sequence[Document], engine: Engine) -> list[Answer]:
         documents = [self._as_ranked(document) for document in documents]
-        groups = defaultdict(list)
-        for place, document in enumerate(documents):
-            groups[self._ranker_for(document)].append(place)
-        answers: dict[int, Answer] = {}
-        for ranker, places in groups.items():
-            alike = [documents[place] for place in places]
-            found = self._answer_by(ranker, alike, self._sparql if engine == "sparql" else self._matrix)
-            answers.update(zip(places, found, strict=True))
-        return [answers[place] for place in range(len(documents))]
-
-    def _ranker_for(self, document: Document) -> str:
-        """A model that never saw this kind of input would only guess, so `graph` stands in for it."""
-        if self.options.ranker == "full" and not self.generation.reranker.fitted_profiles[Profile.of(document)]:
-            return "graph"
-        return self.options.ranker
+        rankers = [self._model.calibration.ranker_for(self.options.ranker, Profile.of(each)) for each in documents]
+        return _in_groups(documents, rankers, partial(self._answer_by, engine))
 
     def _as_ranked(self, document: Document) -> Document:
         """The document with QIDs spelt out and struck terms gone; for the paper's ranker, with a text's keywords."""
@@ -87,58 +85,65 @@ class Predictor:
         links = self.generation.links.to(keyword.upper()) if QID.fullmatch(keyword.upper()) else []
         return [link.keyword for link in links] or [keyword]
 
-    def _answer_by(self, ranker: str, documents: list[Document], engine: MatrixEngine | SparqlEngine) -> list[Answer]:
-        generation, options = self.generation, self.options
-        strengths = generation.edges.strengths(documents)
-        if ranker == "paper":
-            starts = generation.counts.cooccurrences.indptr
-            terms = keeping(strengths, starts[strengths.indices + 1] > starts[strengths.indices])
-        else:
-            terms = query_strengths(strengths, generation.edges.top_weights)
-        count = max(CANDIDATES, options.top)
+    def _answer_by(self, engine: Engine, ranker: str, documents: list[Document]) -> list[Answer]:
+        """Where a recall needs more than the usual candidates hold, those documents get twice as many."""
+        batch = self._model.read(documents)
+        assurances = self._assurer.of(batch, ranker)
+
+        def answer(needs_more: bool, places: list[int]) -> list[Answer]:
+            some = batch if len(places) == len(batch) else self._model.read([documents[place] for place in places])
+            selection = replace(self._selection, count=max(self._selection.count, 2 * CANDIDATES * needs_more))
+            return self._ranked(engine, ranker, some, selection, [assurances[place] for place in places])
+
+        return _in_groups(range(len(batch)), [each.needs_more_candidates for each in assurances], answer)
+
+    def _ranked(
+        self, engine: Engine, ranker: str, batch: Batch, selection: Selection, assurances: list[Assurance]
+    ) -> list[Answer]:
+        options = self.options
+        terms = paper.counted_terms(self.generation, batch) if ranker == "paper" else batch.query_terms
         if options.explain:
             parts = engine.parts(terms)
             sums = totals(terms, parts)
         else:
-            sums = engine.sums(terms, options.all_codes, None if self._restricted else count)
-
-        candidates, scores = self._candidates(sums, count)
-        if ranker == "full":
-            compared = compare(generation.knowledge, strengths, [document.year for document in documents])
-            ranked = rerank(generation, candidates, scores, compared)
-        elif ranker == "graph":
-            ranked = rank_by_graph(generation, candidates, scores)
+            sums = engine.sums(terms, options.all_codes, selection.count if selection.wanted is None else None)
+        if ranker == "paper":
+            scored = paper.score(selection.among(sums), terms)
         else:
-            ranked = rank_as_paper(candidates, scores, terms)
-        answers, order = self._presenters[ranker].present(documents, ranked, row_lengths(terms) > 0)
+            scored = self._model.score(batch, selection, ranker, sums)
+        answers, order = self._presenter.present(batch.documents, ranker, scored, assurances, row_lengths(terms) > 0)
         if options.explain:
-            self._explain(answers[0], documents[0], terms, parts, ranked, order[0, : len(answers[0]["classes"])])
+            self._explain(answers[0], batch, terms, parts, scored, order[0, : len(answers[0]["classes"])])
         return answers
 
-    def _candidates(self, sums: csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Classes outside the wanted branches stay as rivals, so that a restriction makes no class look surer."""
-        candidates, scores = leading(sums, self._suggested, count)
-        if not self._restricted:
-            return candidates, scores
-        wanted, wanted_scores = leading(sums, self._admitted, count)
-        wanted_scores[((wanted[:, :, None] == candidates[:, None]) & (scores[:, None] > 0)).any(2)] = 0
-        return np.hstack([candidates, wanted]), np.hstack([scores, wanted_scores])
-
     def _explain(
-        self, answer: Answer, document: Document, terms: csr_array, parts: csr_array, ranked: Ranked, shown: np.ndarray
+        self, answer: Answer, batch: Batch, terms: csr_array, parts: csr_array, scored: Scored, shown: np.ndarray
     ) -> None:
         options = self.options
         answer["sparql"] = self._sparql.query(
             terms, limit=options.top, all_codes=options.all_codes, within=options.within, exclude=options.exclude
         )
         if len(shown):
-            evidence = Explanation(self.generation, document, terms, parts).of(ranked, shown)
+            evidence = Explanation(self.generation, batch, terms, parts).of(scored, shown)
             for suggestion, lines in zip(answer["classes"], evidence, strict=True):
                 suggestion["evidence"] = lines
 
     def _in_branches(self, codes: Sequence[str]) -> np.ndarray:
-        inside = np.zeros(len(self._suggested), bool)
+        inside = np.zeros(len(self.generation.codes), bool)
         for code in codes:
             self.generation.class_number(code)
             inside[[self.generation.class_numbers[below] for below in self.generation.scheme.branch(code)]] = True
         return inside
+
+
+def _in_groups(
+    items: Sequence[Item], keys: Sequence[Key], answer: Callable[[Key, list[Item]], list[Answer]]
+) -> list[Answer]:
+    """In the order of `items`, where those with one key are answered together."""
+    groups = defaultdict(list)
+    for place, key in enumerate(keys):
+        groups[key].append(place)
+    answers: dict[int, Answer] = {}
+    for key, places in groups.items():
+        answers.update(zip(places, answer(key, [items[place] for place in places]), strict=True))
+    return [answers[place] for place in range(len(items))]

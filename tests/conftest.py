@@ -6,20 +6,21 @@ from filelock import FileLock
 from hypothesis import settings
 
 from kg.folder import GraphFolder
-from tests.support import SAMPLE, SHARED_DATA, mathkg
+from tests.corpora import invented_papers
+from tests.support import SAMPLE, SHARED_DATA, mathkg, sample_records, write_jsonl
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
-def loaded_once(tmp_path_factory, name, documents, scheme):
+def loaded_once(tmp_path_factory, name, documents, scheme=None):
     """A graph that the workers of one run share."""
     base = tmp_path_factory.getbasetemp()
     home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / f"{name}-for-all"
     home.mkdir(exist_ok=True)
     with FileLock(home / "lock"):
         if not (home / "graph" / "CURRENT").exists():
-            mathkg("load", home / "graph", documents, "--scheme", scheme)
+            mathkg("load", home / "graph", documents, *(("--scheme", scheme) if scheme else ()))
     return home / "graph"
 
 
@@ -35,6 +36,18 @@ def sample_graph(tmp_path_factory):
     """The folder of a graph of the bundled sample. Tests must not change it."""
     documents, scheme = SAMPLE / "documents.jsonl", SAMPLE / "classes.tsv"
     return loaded_once(tmp_path_factory, "sample", documents, scheme)
+
+
+@pytest.fixture(scope="session")
+def invented_graph(tmp_path_factory):
+    """The folder of a graph that is large enough to let papers pass unseen. Tests must not change it."""
+    documents = write_jsonl(tmp_path_factory.mktemp("invented") / "papers.jsonl", invented_papers(900))
+    return loaded_once(tmp_path_factory, "invented", documents)
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return sample_records("unclassified")
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from kg.folding import keyword_key
 from kg.generation import Generation
 from kg.links import Link
 from kg.progress import Progress, silent
+from kg.proportions import wilson_lower_bound
 from kg.schemes import Concept, Scheme
 from wikidata_seed.names import plain_key
 from wikidata_seed.tallies import Tallies, covering, tally
@@ -72,9 +72,7 @@ class Proposal:
 
 
 def lower_bound(successes: int, trials: int) -> float:
-    """Wilson's, for a share."""
-    share, spread = successes / trials, _Z**2 / trials
-    return (share + spread / 2 - sqrt(spread * (share * (1 - share) + spread / 4))) / (1 + spread)
+    return wilson_lower_bound(successes, trials, _Z)
 
 
 def propose(

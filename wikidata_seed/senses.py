@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from kg.documents import Document
 from kg.folding import stem
 from kg.generation import Generation
+from kg.model.weights.strengths import locate
 from kg.sparse import keeping
 from kg.terms import Kind, extract, kinds_of, term_hash
-from kg.weights import locate
 
 _LARGE_CORPUS = 5000
 _COMMON_WORD_SHARE = 0.004
@@ -43,7 +43,7 @@ class Senses:
         edges = self._generation.edges
         terms = [Document(keywords=(text,)) for text in texts]
         described = [Document(abstract=description) for description in descriptions]
-        own, other = edges.strengths(terms), edges.strengths(described)
+        own, other = (self._generation.model.read(documents).strengths for documents in (terms, described))
         # A description that repeats the term proves nothing by that.
         other = other - other.multiply(own.astype(bool))
         # Of a known keyword or phrase, its own classes count far more than those of its words.

@@ -17,11 +17,11 @@ from kg.database import as_list
 from kg.folding import HYPHENS, fold
 from kg.generation import Generation
 from kg.links import Link
+from kg.model.weights.strengths import locate
 from kg.parallel import batches, ordered_map
 from kg.progress import Progress, silent
 from kg.schemes import Scheme
 from kg.terms import Kind, Occurrences, extract, kinds_of
-from kg.weights import locate
 
 _DOCUMENTS_AT_ONCE = 2000
 

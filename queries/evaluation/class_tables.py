@@ -6,6 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
+from kg.model.evidence.neighbours import Neighbours
 from queries.evaluation.metrics import Tally, share
 from queries.evaluation.outcomes import MOST_SIMILAR
 from queries.evaluation.table import Table
@@ -72,7 +73,7 @@ def confusion(trial: Trial) -> Table:
 def similar_documents(trial: Trial) -> Table:
     """How often the k-th most similar document of the graph has one of the test document's classes."""
     generation = trial.generation
-    labels, numbers = generation.knowledge.example_labels, generation.class_numbers
+    labels, numbers = generation.model.source(Neighbours).labels, generation.class_numbers
     branches = [*generation.edges.ancestors, np.arange(len(numbers))]
     compared = np.zeros(MOST_SIMILAR, int)
     sharing = {level: np.zeros(MOST_SIMILAR, int) for level in trial.levels}

@@ -4,20 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kg.documents import Document
 from kg.generation import Generation
-from kg.parallel import batches, ordered_map
+from kg.model.batch import batches_of
+from kg.model.calibration.familiarity import Circumstances, circumstances
+from kg.model.evidence.neighbours import Nearest, Neighbours
+from kg.parallel import ordered_map
 from queries.answers import Answer
 from queries.evaluation.metrics import CUTOFFS
 from queries.evaluation.views import EVERYTHING, evidence_views, formula_views
 from queries.options import Options
-from queries.prediction import BATCH_SIZE, Predictor
-from queries.signals import compare
-from queries.trust import Profile
+from queries.prediction import Predictor
 
 ASSIGNED_CONFIDENCE = 0.3
 """For F1 by class, a document gets its first class and all that are this sure. With calibrated confidences, the
@@ -40,11 +41,12 @@ class Outcome(NamedTuple):
     id: str
     true: tuple[str, ...]
     primary: str | None
-    profile: Profile
     views: dict[str, Suggested]
     """The answer for `EVERYTHING`; with details, also for each of the document's other views."""
     similar: np.ndarray | None = None
     """The graph's most similar examples, nearest first."""
+    circumstances: Circumstances | None = None
+    """Like `similar`, only with details."""
 
     @property
     def suggested(self) -> Suggested:
@@ -57,7 +59,7 @@ def try_documents(
     """In order, on all cores. The classes of `documents` are the truth, and never reach the predictor."""
     predictor = Predictor(generation, replace(options, engine="matrix", top=MOST_ASSIGNED if details else len(CUTOFFS)))
     attempt = partial(_try_in_detail if details else _try, predictor)
-    return chain.from_iterable(ordered_map(attempt, batches(documents, BATCH_SIZE)))
+    return chain.from_iterable(ordered_map(attempt, batches_of(documents)))
 
 
 def _try(predictor: Predictor, documents: Sequence[Document]) -> list[Outcome]:
@@ -72,10 +74,12 @@ def _try_in_detail(predictor: Predictor, documents: Sequence[Document]) -> list[
     views = [{EVERYTHING: _evidence(d), **evidence_views(d), **formula_views(d)} for d in documents]
     distinct = list(dict.fromkeys(view for named in views for view in named.values()))
     suggested = dict(zip(distinct, map(_detailed, predictor.many(distinct)), strict=True))
-    similar = _most_similar(predictor.generation, documents)
+    model = predictor.generation.model
+    batch = model.read([named[EVERYTHING] for named in views])
+    details = zip(_most_similar(batch.reading(Neighbours)), circumstances(batch, model.record.years), strict=True)
     return [
-        _outcome(document, {name: suggested[view] for name, view in named.items()}, nearest)
-        for document, named, nearest in zip(documents, views, similar, strict=True)
+        _outcome(document, {name: suggested[view] for name, view in named.items()}, *detail)
+        for document, named, detail in zip(documents, views, details, strict=True)
     ]
 
 
@@ -83,8 +87,8 @@ def _evidence(document: Document) -> Document:
     return replace(document, classes=(), primary=None)
 
 
-def _outcome(document: Document, views: dict[str, Suggested], similar: np.ndarray | None = None) -> Outcome:
-    return Outcome(document.id, document.classes, document.primary, Profile.of(document), views, similar)
+def _outcome(document: Document, views: dict[str, Suggested], *details: Any) -> Outcome:
+    return Outcome(document.id, document.classes, document.primary, views, *details)
 
 
 def _codes(answer: Answer) -> tuple[str, ...]:
@@ -103,10 +107,8 @@ def _detailed(answer: Answer) -> Suggested:
     return Suggested(_codes(answer), tuple(listed[0][1] for listed in levels), tuple(assigned))
 
 
-def _most_similar(generation: Generation, documents: Sequence[Document]) -> list[np.ndarray]:
-    strengths = generation.edges.strengths(documents)
-    compared = compare(generation.knowledge, strengths, [document.year for document in documents])
-    neighbours, similarities = compared.neighbours, compared.similarities
+def _most_similar(nearest: Nearest) -> list[np.ndarray]:
+    neighbours, similarities = nearest.examples, nearest.similarities
     order = np.argsort(-similarities, axis=1, kind="stable")[:, :MOST_SIMILAR]
     counts = np.count_nonzero(similarities > 0, axis=1)
     return [row[:count] for row, count in zip(np.take_along_axis(neighbours, order, 1), counts, strict=True)]

@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from kg.model.calibration.confidence import CALIBRATED_RANKERS, Profile
+from kg.model.calibration.promises import Promises
 from queries.evaluation.metrics import calibration_bins, most_at_precision, share
 from queries.evaluation.table import Table
 from queries.evaluation.trial import Trial
-from queries.trust import CALIBRATED_RANKERS, Profile, Promises
 
 PRECISIONS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99)
 
 
 def calibration(trial: Trial) -> Table:
-    rows = ((level, *found) for level in trial.levels for found in calibration_bins(*_firsts(trial, level)[:2]))
+    rows = ((level, *found) for level in trial.levels for found in calibration_bins(*_firsts(trial, level)))
     return Table("level from to documents confidence right", rows)
 
 
@@ -21,11 +22,11 @@ def automation(trial: Trial) -> Table:
     """What `predict --precision` marks `auto` and how often that is right; and the most that any threshold passes."""
     rows = []
     for level in trial.levels:
-        confidences, right, profiles = _firsts(trial, level)
+        confidences, right = _firsts(trial, level)
         for precision in PRECISIONS:
             promised: tuple[Any, ...] = (None, None, None)
             if trial.options.ranker in CALIBRATED_RANKERS:
-                auto = confidences >= _thresholds(trial, level, precision)[profiles]
+                auto = _automated(trial, level, precision)
                 count = int(auto.sum())
                 promised = count, count / len(trial.outcomes), share(right[auto].sum(), count)
             best = most_at_precision(confidences, right, precision) / len(trial.outcomes)
@@ -33,19 +34,25 @@ def automation(trial: Trial) -> Table:
     return Table("level precision documents automated right automated_in_hindsight", rows)
 
 
-def _firsts(trial: Trial, level: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For the documents with a suggestion: the first one's confidence, whether it is right, and the kind of input."""
+def _firsts(trial: Trial, level: int) -> tuple[np.ndarray, np.ndarray]:
+    """For the documents with a suggestion: the first one's confidence, and whether it is right."""
     answered = [outcome for outcome in trial.outcomes if outcome.suggested.codes]
     return (
         np.array([o.suggested.first_confidences[level - 1] for o in answered], float),
         np.array([o.suggested.assigned[level - 1][0] in trial.at_level(o.true, level) for o in answered], bool),
-        np.array([o.profile for o in answered], int),
     )
 
 
-def _thresholds(trial: Trial, level: int, precision: float) -> np.ndarray:
-    """By kind of input. One for which `full` was not fitted is ranked by `graph`."""
-    generation, options = trial.generation, trial.options
-    rankers = [options.ranker if fitted else "graph" for fitted in generation.reranker.fitted_profiles]
-    promises = [Promises(generation.trust, ranker, options.all_codes) for ranker in rankers]
-    return np.array([promises[profile].threshold(profile, level, precision)[0] for profile in Profile])
+def _automated(trial: Trial, level: int, precision: float) -> np.ndarray:
+    """For the documents with a suggestion."""
+    model, options, decisions = trial.generation.model, trial.options, []
+    promises = [
+        Promises(model.record, model.calibration.ranker_for(options.ranker, profile), options.all_codes, profile)
+        for profile in Profile
+    ]
+    for outcome in trial.outcomes:
+        if (suggested := outcome.suggested).codes and (document := outcome.circumstances):
+            first = trial.generation.class_numbers[suggested.assigned[level - 1][0]]
+            decide = promises[document.profile].decide
+            decisions.append(decide(document, level, precision, first, suggested.first_confidences[level - 1]).auto)
+    return np.array(decisions, bool)

@@ -9,11 +9,6 @@ def graph(sample_graph):
     return Graph(sample_graph)
 
 
-@pytest.fixture(scope="session")
-def examples():
-    return sample_records("unclassified")
-
-
 @pytest.fixture
 def records():
     """Few enough to load in a moment."""

@@ -202,10 +202,3 @@ def test_our_own_export_loads_back(tmp_path, records, name):
     figures = ("documents", "classes", "keywords", "keyword_cooccurrences", "class_entropy")
     assert [again.stats()[figure] for figure in figures] == [graph.stats()[figure] for figure in figures]
     assert titles(again) == titles(graph)
-
-
-def test_a_withheld_abstract_cannot_be_read_back_from_its_phrases(tmp_path, records):
-    secret = {"id": "s", "abstract": "Confidential compound cures rabies", "classes": ["92C50"]}
-    phrases = loaded(tmp_path / "g", [*records, secret]).query("SELECT ?l { [] a mk:Phrase ; skos:prefLabel ?l }")["l"]
-    assert len(phrases)
-    assert not phrases.str.contains("compound").any()

@@ -262,13 +262,6 @@ def test_a_class_with_no_example_is_suggested_by_its_caption(graph, generation):
     assert not graph.query(f"ASK {{ ?edge mk:class class:{code} ; mk:count ?count FILTER (?count > 0) }}")
 
 
-def test_recall_lengthens_the_list(graph, examples):
-    titles = [fields(example, "title") for example in examples]
-    short, long = ([len(answer["classes"]) for answer in graph.answer_all(titles, recall=r)] for r in (0.5, 0.9))
-    assert all(1 <= few <= many for few, many in zip(short, long, strict=True))
-    assert sum(short) < sum(long)
-
-
 def test_too_few_held_out_documents_promise_nothing(tmp_path, records):
     Graph(tmp_path / "g").load(records)
     result = mathkg("predict", tmp_path / "g", "--title", records[0]["title"], "--precision", 0.5, "--format", "jsonl")

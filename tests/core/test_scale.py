@@ -7,7 +7,8 @@ import socket
 import pytest
 from distributed import Client, LocalCluster
 
-from loaders import bands, build, cluster, counting, partitions, weighting
+from kg import sparse
+from loaders import bands, build, cluster, copies, counting, partitions, training
 from mathkg import Graph, MathKGError
 from tests.support import SAMPLE, mathkg
 
@@ -16,8 +17,7 @@ DOCUMENTS, SCHEME = SAMPLE / "documents.jsonl", SAMPLE / "classes.tsv"
 
 @pytest.fixture
 def many_partitions(monkeypatch):
-    for module in (partitions, counting):
-        monkeypatch.setattr(module, "PARTITION_SIZE", 20)
+    monkeypatch.setattr(partitions, "PARTITION_SIZE", 20)
 
 
 @pytest.fixture
@@ -41,15 +41,17 @@ def dask():
 def test_bands_on_disk_and_a_writer_process_change_nothing(
     tmp_path, monkeypatch, many_partitions, assert_equals_the_sample
 ):
-    monkeypatch.setattr(counting, "PARTITIONS_IN_BAND", 3)
-    monkeypatch.setattr(bands, "VALUES_AT_ONCE", 500)
+    for module in (counting, copies):
+        monkeypatch.setattr(module, "PARTITIONS_IN_BAND", 3)
+    for module in (bands, sparse):
+        monkeypatch.setattr(module, "VALUES_AT_ONCE", 500)
     monkeypatch.setattr(build, "_WORTH_A_PROCESS", 0)
     Graph(tmp_path / "g").load(DOCUMENTS, scheme=SCHEME)
     assert_equals_the_sample(Graph(tmp_path / "g"))
 
 
 def test_with_part_of_the_documents_as_examples_all_still_give_weights(tmp_path, monkeypatch, graph, content, examples):
-    monkeypatch.setattr(weighting, "MOST_EXAMPLES", 150)
+    monkeypatch.setattr(training, "MOST_EXAMPLES", 150)
     capped = Graph(tmp_path / "g")
     capped.load(DOCUMENTS, scheme=SCHEME)
     assert content(capped) == content(graph)

@@ -38,13 +38,13 @@ def test_no_threshold_separates_equal_confidences():
 def test_views_hold_one_kind_of_evidence_and_no_class():
     document = Document("1", "Heat", r"We solve $u_t=\Delta u$ on \(S^2\) now", ("flow",), ("X",), ("Y",), "Y")
     assert evidence_views(document) == {
-        "keywords": Document(keywords=("flow",)),
-        "text": Document(title="Heat", abstract=document.abstract),
-        "references": Document(references=("X",)),
+        "keywords": Document("1", keywords=("flow",)),
+        "text": Document("1", title="Heat", abstract=document.abstract),
+        "references": Document("1", references=("X",)),
     }
     assert formula_views(document) == {
-        "text only": Document(title="Heat", abstract="We solve  .  on  .  now", keywords=("flow",)),
-        "formulae only": Document(abstract=r"$u_t=\Delta u$ . \(S^2\)"),
-        "both": Document(title="Heat", abstract=document.abstract, keywords=("flow",)),
+        "text only": Document("1", title="Heat", abstract="We solve  .  on  .  now", keywords=("flow",)),
+        "formulae only": Document("1", abstract=r"$u_t=\Delta u$ . \(S^2\)"),
+        "both": Document("1", title="Heat", abstract=document.abstract, keywords=("flow",)),
     }
     assert formula_views(Document(title="No formula")) == {}

@@ -79,7 +79,8 @@ def test_each_kind_of_evidence_scores_as_a_file_with_nothing_else(generation, re
 def test_the_most_similar_document_is_the_one_with_the_greatest_cosine(generation, result, records):
     training = list(generation.corpus)
     fields = [(r["title"], r.get("abstract", ""), r.get("keywords", ()), r.get("references", ())) for r in records]
-    cosines = generation.edges.strengths([Document("", *f) for f in fields]) @ generation.edges.strengths(training).T
+    read = generation.model.read
+    cosines = read([Document("", *f) for f in fields]).strengths @ read(training).strengths.T
     nearest = [training[place] for place in cosines.toarray().argmax(1)]
     shared = [not set(r["classes"]).isdisjoint(other.classes) for r, other in zip(records, nearest, strict=True)]
     assert 0 < np.mean(shared) < 1
@@ -88,7 +89,7 @@ def test_the_most_similar_document_is_the_one_with_the_greatest_cosine(generatio
 
 def test_formulae_are_compared_overall_and_by_top_level_class(generation):
     records = [
-        {"id": "formula", "abstract": r"Qwzx $\mathfrak{b} < \mathfrak{s}$", "classes": ["03E35"]},
+        {"id": "formula", "abstract": r"Qwzx $\aleph_{\omega}$", "classes": ["03E35"]},
         {"id": "text", "abstract": "Black hole $+$", "classes": ["83C57"]},
         {"id": "neither", "abstract": "Black hole", "classes": ["83C57"]},
     ]

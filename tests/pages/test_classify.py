@@ -123,7 +123,7 @@ def test_prices_are_no_formula():
 def test_every_likely_class_is_shown_and_copied(page, tmp_path):
     topics = {"insulin": "D", "malaria": "M", "asthma": "A", "fracture": "F"}
     records = [
-        {"id": f"{topic}{n}", "title": f"{topic} trial {n}", "classes": [f"{letter}{at}" for at in range(12)]}
+        {"id": f"{topic}{n}", "title": f"{topic} trial w{n}", "classes": [f"{letter}{at}" for at in range(12)]}
         for topic, letter in topics.items()
         for n in range(60)
     ]

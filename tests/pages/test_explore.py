@@ -118,6 +118,7 @@ def test_the_pages_work_under_a_path_prefix(page, site):
     expect(page.locator(".yasr thead")).to_contain_text("caption")
     page.goto(f"{site.url}/msc/review#token={TOKEN}")
     page.set_input_files("[name=file]", SAMPLE / "unclassified.jsonl")
+    page.get_by_role("radio", name="Publish them").check()
     page.get_by_role("button", name="Upload").click()
     expect(page.locator(".chosen")).to_be_visible()
     assert not [path for path in paths if path.startswith("/") and not path.startswith("/msc/")]

@@ -2,20 +2,30 @@
 
 import io
 import json
+import shutil
 
 import openpyxl
+import pytest
 import requests
 from lxml import html
 
+from tests.corpora import invented_papers
 from tests.pages.support import Operator, serving_reviews
 from tests.server.support import problem
 from tests.support import mathkg, write_jsonl
 from tests.wikidata.world import table
 
-PAPERS = """id,title,keywords
-sure,Colouring planar graphs,planar graphs; four colour theorem
-odd,=1+1 \x0b qqq,
+SURE = invented_papers(1, seed=1, classes=[0], wrong=0)[0]
+PAPERS = f"""id,title,abstract,year
+sure,{SURE["title"]},{SURE["abstract"]},2015
+odd,=1+1 \x0b qqq,,
 """
+
+
+@pytest.fixture(scope="module")
+def site(invented_graph, tmp_path_factory):
+    with serving_reviews(shutil.copytree(invented_graph, tmp_path_factory.mktemp("site") / "graph")) as server:
+        yield server
 
 
 def exported(operator, queue):
@@ -23,14 +33,14 @@ def exported(operator, queue):
 
 
 def test_only_the_doubtful_wait_and_the_list_keeps_the_files_order(operator, tmp_path):
-    code = "05C10"
+    code = "10A05"
     queue = operator.queue(PAPERS, precision="0.8")
     assert "1 of 2 to do, least certain first · 1 pass unseen" in operator.text(f"queues/{queue}")
-    operator.confirm(queue, "05C15")
+    operator.confirm(queue, "11A05")
     listed = [
         [row[name] for name in ("line", "id", "status", "assigned", "classes")] for row in exported(operator, queue)
     ]
-    assert listed == [["2", "sure", "auto", code, ""], ["3", "odd", "confirmed", "05C15", "05C15"]]
+    assert listed == [["2", "sure", "auto", code, ""], ["3", "odd", "confirmed", "11A05", "11A05"]]
     (file := tmp_path / "decisions.csv").write_text(operator.read(f"queues/{queue}/decisions.csv"))
     assert "1 added" in mathkg("load", tmp_path / "g", file).stdout
 
@@ -45,9 +55,9 @@ def test_erasing_keeps_every_id_and_result(site, operator):
         return [{name: row[name] for name in row.keys() - {"title", "message"}} for row in exported(operator, queue)]
 
     for confidential, titles in (("off", ["", "=1+1"]), ("on", ["", ""])):
-        operator.confirm(queue := operator.queue(PAPERS, precision="0.8", confidential=confidential), "05C15")
+        operator.confirm(queue := operator.queue(PAPERS, precision="0.8", confidential=confidential), "11A05")
         before = results()
-        assert [(row["id"], row["assigned"]) for row in before] == [("sure", "05C10"), ("odd", "05C15")]
+        assert [(row["id"], row["assigned"]) for row in before] == [("sure", "10A05"), ("odd", "11A05")]
         operator.change(erase=queue)
         assert results() == before and [row["title"][1:5] for row in exported(operator, queue)] == titles
         assert "1 pass unseen" in operator.text(f"queues/{queue}") and queue in operator.read("queues")
@@ -83,14 +93,14 @@ def test_a_queue_gives_the_answers_and_reasons_of_predict(tmp_path):
 
 
 def test_the_workbook_holds_text_as_text(operator):
-    operator.confirm(queue := operator.queue(PAPERS), "05C15")
+    operator.confirm(queue := operator.queue(PAPERS), "11A05")
     book = openpyxl.load_workbook(
         io.BytesIO(operator.session.get(f"{operator.url}/queues/{queue}/decisions.xlsx").content)
     )
     header, _, odd = book.active.rows
     cells = {name.value: cell for name, cell in zip(header, odd, strict=True)}
     assert cells["title"].value.startswith("=1+1") and cells["title"].data_type == "s"
-    assert (cells["line"].value, cells["assigned"].value) == (3, "05C15")
+    assert (cells["line"].value, cells["assigned"].value) == (3, "11A05")
 
 
 def test_no_character_of_an_upload_breaks_an_export_or_makes_a_formula(operator):
@@ -105,9 +115,9 @@ def test_no_character_of_an_upload_breaks_an_export_or_makes_a_formula(operator)
 
 def test_a_heading_is_no_class_to_accept(site, operator):
     queue = operator.queue(PAPERS)
-    for action, heading in (("accept", "05-XX"), ("primary", "05c")):
+    for action, heading in (("accept", "10-XX"), ("primary", "10a")):
         assert "is a heading" in problem(operator.send(queue, action, heading), 400)
-    found = requests.get(f"{site.url}/api/search", {"q": "05C", "limit": 2}).json()["classes"]
+    found = requests.get(f"{site.url}/api/search", {"q": "10A", "limit": 2}).json()["classes"]
     assert [entry["assignable"] for entry in found] == [False, True]
 
 

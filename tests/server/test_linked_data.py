@@ -59,18 +59,18 @@ def test_the_base_iri_leads_a_client_to_the_endpoint(server_url):
 
 
 def test_pages_hold_every_statement_that_points_to_a_class(server_url):
-    url, pages, found = f"{server_url}/class/83C57", 0, set()
+    url, pages, found = f"{server_url}/class/90C25", 0, set()
     while url:
         reply = requests.get(url)
         described = rdflib.Graph().parse(data=reply.text, format="turtle")
-        found |= {str(subject) for subject in described.subjects(None, URIRef(f"{BASE}class/83C57"))}
+        found |= {str(subject) for subject in described.subjects(None, URIRef(f"{BASE}class/90C25"))}
         assert ("prev" in reply.links) == (pages > 0)
         url, pages = reply.links.get("next", {}).get("url"), pages + 1
     assert pages > 1
-    assert found == {row["s"] for row in rows(server_url, "SELECT ?s { ?s ?p class:83C57 }")}
-    assert page(f"{server_url}/class/83C57").xpath("//a[@rel='next']/@href") == ["/class/83C57?page=2"]
-    problem(requests.get(f"{server_url}/class/83C57?page={pages + 1}"), 404)
-    problem(requests.get(f"{server_url}/class/83C57?page=x"), 400)
+    assert found == {row["s"] for row in rows(server_url, "SELECT ?s { ?s ?p class:90C25 }")}
+    assert page(f"{server_url}/class/90C25").xpath("//a[@rel='next']/@href") == ["/class/90C25?page=2"]
+    problem(requests.get(f"{server_url}/class/90C25?page={pages + 1}"), 404)
+    problem(requests.get(f"{server_url}/class/90C25?page=x"), 400)
 
 
 @pytest.mark.parametrize("path", ["class/83C57", "shapes", "dataset"])

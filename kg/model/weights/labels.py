@@ -1,15 +1,30 @@
-"""Passing evidence from the classes of an older edition to those of the current one."""
+"""The classes that a document teaches: its own, and the successors of those from an older edition."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from kg.schemes import Scheme
-from kg.sparse import Queries, keeping, rows_of, strongest, with_values
+from kg.sparse import Queries, keeping, merged_columns, rows_of, strongest, with_values
 
 _HEAD_START = 0.05
 """What a successor's caption must match better than the one listed before it."""
 _CLOSE_MATCH = 0.12
+_WELL_USED = 5
+"""A new class with so many documents needs no others."""
 _DOCUMENTS_AT_ONCE = 2000
+_RETIRED_AT_ONCE = 256
+
+
+def assignable_classes(scheme: Scheme) -> np.ndarray:
+    return np.array([concept.assignable for concept in scheme.concepts.values()])
+
+
+def training_labels(
+    scheme: Scheme, stated: csr_array, vectors: csr_array, captions: csr_array, class_sizes: np.ndarray
+) -> csr_array:
+    inherited = inherited_labels(scheme, stated, vectors, captions, class_sizes)
+    labels = keeping(stated, assignable_classes(scheme)[stated.indices]) + inherited
+    return with_values(labels, np.ones(labels.nnz, np.float32))
 
 
 def inherited_labels(
@@ -30,20 +45,21 @@ def inherited_labels(
         table = np.array([(row + row[:1] * width)[:width] if row else [-1] * width for row in choices], np.int32)
         retired = keeping(labels, table[labels.indices, 0] >= 0)
         owners = rows_of(retired)
-        for start in range(0, retired.nnz, 256):
-            rows, picks = owners[start : start + 256], table[retired.indices[start : start + 256]]
+        for start in range(0, retired.nnz, _RETIRED_AT_ONCE):
+            block = slice(start, start + _RETIRED_AT_ONCE)
+            rows, picks = owners[block], table[retired.indices[block]]
             matches = Queries(strengths[rows]).times(captions, picks) - _HEAD_START * np.arange(width)
             documents.append(rows)
             classes.append(picks[np.arange(len(picks)), matches.argmax(1)])
 
     # A new class that documents hardly use yet takes those of its branch that match its caption.
     added = np.flatnonzero(
-        [c.new and c.assignable and not c.residual and not c.document_type for c in concepts] & (class_sizes < 5)
+        [c.new and c.assignable and not c.residual and not c.document_type for c in concepts]
+        & (class_sizes < _WELL_USED)
     )
     if len(added):
         tops = np.array([numbers[scheme.at_level(code, 1)] for code in scheme.concepts], np.int32)
-        branches = csr_array((labels.data, tops[labels.indices], labels.indptr), labels.shape, copy=True)
-        branches.sum_duplicates()
+        branches = merged_columns(labels, tops)
         in_branch = with_values(branches, np.ones_like(branches.data))[:, tops[added]]
         added_captions = captions[added].T.tocsr()
         for start in range(0, labels.shape[0], _DOCUMENTS_AT_ONCE):

@@ -1,40 +1,44 @@
-"""The weighting rules: how strong a term is in a document, and how strongly it speaks for a class."""
+"""Which terms count as evidence, and how strong a term is in a document."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg.sparse import among_strongest, keeping, row_sums, strongest, with_values
+from kg.sparse import among_strongest, keeping, row_sums, with_values
 from kg.terms import Kind, Occurrences, kinds_of
 
 TERMS_PER_DOCUMENT = 28
-EDGES_PER_TERM = 25
 STRENGTH_DIGITS = 4
-WEIGHT_DIGITS = 5
 """Strengths and weights are short decimals, so that SPARQL and the matrix give the very same sums."""
-PAPER_CUTOFF = 10
-"""The paper's ranker takes a term's commonest classes: this many, and those that tie with the last."""
+SMALL_CORPUS = 2000
+"""Up to so many documents, a word of a single title or keyword is worth keeping."""
 
-_TERM_SMOOTHING = 2.0
-_CLASS_SMOOTHING = 10.0
-_CLASS_DAMPING = 0.25
-_CITED_CLASS_BONUS = 0.06
-_FEWEST_DOCUMENTS = {Kind.WORD: 2, Kind.PHRASE: 2, Kind.FORMULA: 3}
+_LEAST_SUPPORT = 2
+_LEAST_SUPPORT_OF_A_FORMULA = 3
 _RAREST = {Kind.WORD: 500_000, Kind.PHRASE: 100_000, Kind.FORMULA: 100_000}
 """A term must occur in one of this many documents, so that the vocabulary does not grow with a very large corpus."""
-_SMALL_CORPUS = 2000
+_HEADING_SUPPORT = np.zeros(len(Kind) + 1, np.float32)
+_HEADING_SUPPORT[[Kind.WORD, Kind.FORMULA, Kind.PHRASE]] = 1, 1, 0.5
 _KIND_STRENGTH = np.array([0.7 if kind == Kind.KEYWORD else 1.0 for kind in range(len(Kind) + 1)], np.float32)
 
 
-def is_frequent(hashes: np.ndarray, document_counts: np.ndarray, corpus_size: int) -> np.ndarray:
-    """Which terms occur often enough to be evidence.
+def is_frequent(hashes: np.ndarray, documents: np.ndarray, support: np.ndarray, corpus_size: int) -> np.ndarray:
+    """Which terms the graph keeps, given each one's number of `documents` and its `support`.
 
-    A small corpus can spare only phrases, which it must: those of a single abstract would spell it out.
+    Terms are public, and those of a single abstract would spell it out. So a word, phrase or formula needs a support
+    of two. Its support is the number of different works that have it, plus any `heading_support`.
     """
-    fewest = np.ones(len(Kind) + 1, np.int32)
+    least = np.zeros(len(Kind) + 1, np.int32)
     for kind, rarest in _RAREST.items():
-        if corpus_size > _SMALL_CORPUS or kind is Kind.PHRASE:
-            fewest[kind] = max(_FEWEST_DOCUMENTS[kind], corpus_size // rarest)
-    return document_counts >= fewest[kinds_of(hashes)]
+        least[kind] = max(_LEAST_SUPPORT, corpus_size // rarest)
+    if corpus_size > SMALL_CORPUS:
+        least[Kind.FORMULA] = max(_LEAST_SUPPORT_OF_A_FORMULA, least[Kind.FORMULA])
+    return (documents > 0) & (support >= least[kinds_of(hashes)])
+
+
+def heading_support(headings: csr_array, hashes: np.ndarray) -> csr_array:
+    """Titles and keywords are public anyway. In a small corpus one is enough for a word, and two for a phrase."""
+    values = _HEADING_SUPPORT[kinds_of(hashes[headings.indices])]
+    return keeping(headings, values > 0, values)
 
 
 def inverse_document_frequency(document_counts: np.ndarray, corpus_size: int) -> np.ndarray:
@@ -72,37 +76,3 @@ def query_strengths(strengths: csr_array, top_weights: np.ndarray) -> csr_array:
     reach = strengths.data * top_weights[strengths.indices]
     units = np.maximum(np.rint(strengths.data.astype(np.float64) * 10**STRENGTH_DIGITS), 1)
     return keeping(strengths, among_strongest(reach, strengths.indptr, TERMS_PER_DOCUMENT), units)
-
-
-def edge_weights(
-    term_strengths: csr_array, labels: csr_array, captions: csr_array, cited: csr_array, class_sizes: np.ndarray
-) -> csr_array:
-    """Terms by classes: each term's strongest edges, in whole units of the last digit.
-
-    `term_strengths` is terms by documents and `labels` documents by classes. `captions`, terms by classes, counts
-    as one more document of each class. `cited` has a one where a term is the citation of a class.
-    """
-    shared = term_strengths @ labels + captions
-    totals = term_strengths.sum(axis=1) + captions.sum(axis=1) + _TERM_SMOOTHING
-    values = shared.data / totals.repeat(np.diff(shared.indptr))
-    values *= ((class_sizes + _CLASS_SMOOTHING) ** -_CLASS_DAMPING)[shared.indices]
-    weights = with_values(shared, values) + cited * _CITED_CLASS_BONUS
-    weights.sort_indices()
-    weights = with_values(weights, np.rint(weights.data * 10**WEIGHT_DIGITS))
-    return strongest(keeping(weights, weights.data > 0), EDGES_PER_TERM)
-
-
-def count_limits(counts: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """For each term, its greatest count with a class, and the least count that the paper's cutoff admits."""
-    leading = strongest(counts, PAPER_CUTOFF)
-    filled = np.flatnonzero(np.diff(leading.indptr))
-    greatest, least = np.zeros((2, counts.shape[0]), counts.dtype)
-    greatest[filled] = np.maximum.reduceat(leading.data, leading.indptr[filled])
-    least[filled] = np.minimum.reduceat(leading.data, leading.indptr[filled])
-    return greatest, least
-
-
-def paper_weights(counts: csr_array) -> csr_array:
-    """Each term's classes up to the cutoff, with their counts over the greatest (Scharpf et al. 2024, 3.2)."""
-    greatest, least = (limit.repeat(np.diff(counts.indptr)) for limit in count_limits(counts))
-    return keeping(counts, counts.data >= least, counts.data / greatest)

@@ -1,0 +1,72 @@
+"""Documents on their way through the model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.documents import Document
+from kg.model.weights.edges import Edges
+from kg.model.weights.strengths import locate, query_strengths
+from kg.parallel import weighed_batches
+from kg.sparse import Queries
+from kg.terms import Occurrences, extract, text_length
+
+BATCH_SIZE, BATCH_CHARACTERS = 128, 300_000
+
+
+def batches_of(
+    documents: Iterable[Document], size: int = BATCH_SIZE, characters: int = BATCH_CHARACTERS
+) -> Iterator[list[Document]]:
+    """As many as are worth working on together. Long texts come in fewer."""
+    return weighed_batches(documents, size, text_length, characters)
+
+
+class Batch:
+    """Whole documents with their terms. Whatever depends on the documents alone is worked out once."""
+
+    def __init__(self, documents: Sequence[Document], edges: Edges, sources: dict[type, Any]) -> None:
+        self.documents, self.edges, self.sources = documents, edges, sources
+        self.original: Batch | None = None
+        """Set where these are variants of one document: that document's batch."""
+        self._readings: dict[type, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    @cached_property
+    def occurrences(self) -> Occurrences:
+        return extract(self.documents)
+
+    @cached_property
+    def term_numbers(self) -> np.ndarray:
+        """Of each occurrence; -1 for an unknown term."""
+        return locate(self.edges.hashes, self.occurrences.hashes)
+
+    @cached_property
+    def strengths(self) -> csr_array:
+        """Documents by terms."""
+        return self.edges.strengths(self.occurrences, self.term_numbers)
+
+    @cached_property
+    def query_terms(self) -> csr_array:
+        """The strengths that the prediction query is given."""
+        return query_strengths(self.strengths, self.edges.top_weights)
+
+    @cached_property
+    def queries(self) -> Queries:
+        return Queries(self.strengths)
+
+    def reading(self, source: type) -> Any:
+        """What that evidence source's `read` makes of these documents."""
+        if source not in self._readings:
+            self._readings[source] = self.sources[source].read(self)
+        return self._readings[source]
+
+    def variants(self, strengths: csr_array) -> "Batch":
+        """This batch's one document again for each row of `strengths`, which stands in for its own."""
+        batch = Batch(list(self.documents) * strengths.shape[0], self.edges, self.sources)
+        batch.strengths, batch.original = strengths, self
+        return batch

@@ -1,0 +1,130 @@
+"""From out-of-fold predictions to the networks, the calibration and the track record."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from kg.model.calibration.confidence import CALIBRATED_RANKERS, UNCHANGED, Profile, branch_inputs, graph_inputs
+from kg.model.calibration.out_of_fold import OutOfFold
+from kg.model.calibration.promises import FEWEST_HELD_OUT, LIST_SHARES, STANDARD_ERRORS, TrackRecord, list_lengths
+from kg.model.candidates import CANDIDATES
+from kg.model.model import Learnt
+from kg.model.ranker.network import NETWORKS, Networks, logistic
+from kg.model.weights.edges import Edges
+
+_LEADING = 5
+"""Calibration looks at the candidates that users look at."""
+_PULL = 2.0
+"""How strongly a regression is drawn towards its prior, so that a few documents do no harm."""
+_LEAST_SLOPE = 0.1
+_VIEWS_AT_ONCE = 512
+
+
+def calibrated(edges: Edges, empty: TrackRecord, predictions: Sequence[OutOfFold]) -> Learnt:
+    """For the corpus with these edges and this empty record.
+
+    `predictions` are those with the current codes and, where they differ, with all codes; or none for a tiny graph.
+    """
+    networks, calibration, record = Learnt.nothing(empty)
+    if not predictions:
+        return Learnt(networks, calibration, record)
+    widest = predictions[-1]
+    leading = (widest.graph_scores > 0) & (np.arange(widest.present.shape[1]) < _LEADING)
+    inputs, right = graph_inputs(widest.graph_scores[:, :CANDIDATES]), widest.right[:, 2]
+    coefficients = calibration.graph_coefficients
+    coefficients[:] = fit_logistic(inputs[leading[:, :CANDIDATES]], right[leading], coefficients)
+    if (profiles := _learnable_profiles(widest)).any():
+        networks = _fit_networks(widest)
+        calibration.reranked_profiles[:] = profiles
+
+    judged = _one_view_each(widest)
+    shape = len(CALIBRATED_RANKERS), 2, 3, len(judged)
+    record = replace(record, first_confidence=np.zeros(shape), first_right=np.zeros(shape, bool))
+    record = replace(record, profiles=widest.profiles[judged], familiarity=widest.familiarity[judged])
+    learnt = Learnt(networks, calibration, record)
+    for all_codes, every_view in ((1, widest), (0, predictions[0])):  # The branches are calibrated on the first.
+        views = every_view.rows(judged)
+        by_graph = np.zeros(views.present.shape)
+        by_graph[:, :CANDIDATES] = calibration.of_graph_scores(views.graph_scores[:, :CANDIDATES])
+        by_full = logistic(_crossed_log_odds(networks, views).astype(np.float64)) * views.present
+        for ranker, confidences in enumerate((by_graph, by_full)):
+            _record(learnt, edges, ranker, all_codes, views, confidences)
+        del views
+    return learnt
+
+
+def fit_logistic(inputs: np.ndarray, right: np.ndarray, prior: Sequence[float] | np.ndarray) -> np.ndarray:
+    """Logistic regression with a Gaussian prior on its coefficients."""
+    inputs, start = inputs.astype(np.float64), np.array(prior)
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_odds, away = inputs @ weights, weights - start
+        value = np.sum(np.logaddexp(0, log_odds) - right * log_odds) + _PULL / 2 * away @ away
+        return value, inputs.T @ (logistic(log_odds) - right) + _PULL * away
+
+    return minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-14}).x
+
+
+def _one_view_each(views: OutOfFold) -> np.ndarray:
+    """One view of each document for each kind of input: several would make a promise look better founded than it is."""
+    shuffled = np.random.default_rng(0).permutation(len(views.places))
+    firsts = np.unique((views.places * len(Profile) + views.profiles)[shuffled], return_index=True)[1]
+    return shuffled[firsts]
+
+
+def _learnable_profiles(views: OutOfFold) -> np.ndarray:
+    answered, right = views.present.any(1), views.right[:, 2]
+    if len(np.unique(views.places[answered] % NETWORKS)) < NETWORKS or right[views.present].all() or not right.any():
+        return np.zeros(len(Profile), bool)
+    counts = np.bincount(views.profiles[answered], minlength=len(Profile))
+    counts[[Profile.HEADINGS, Profile.ABSTRACT]] = counts[Profile.HEADINGS] + counts[Profile.ABSTRACT]
+    return counts >= FEWEST_HELD_OUT
+
+
+def _fit_networks(views: OutOfFold) -> Networks:
+    present, right = views.present, views.right[:, 2]
+    networks = Networks.fit(views.features[present], right[present], (views.places % NETWORKS).repeat(present.sum(1)))
+    log_odds = np.where(present, _crossed_log_odds(networks, views), -np.inf)
+    leading = present & (log_odds >= np.sort(log_odds)[:, -_LEADING, None])
+    slope, shift = fit_logistic(np.stack([log_odds[leading], np.ones(leading.sum())], -1), right[leading], UNCHANGED)
+    slope = max(slope, _LEAST_SLOPE)
+    networks.last_weights[:] *= slope
+    networks.last_biases[:] = networks.last_biases * slope + shift
+    return networks
+
+
+def _crossed_log_odds(networks: Networks, views: OutOfFold) -> np.ndarray:
+    """By view and candidate, each view judged by the network that did not learn from its document."""
+    log_odds = np.empty(views.present.shape, np.float32)
+    for start in range(0, len(log_odds), _VIEWS_AT_ONCE):
+        block = slice(start, start + _VIEWS_AT_ONCE)
+        first, second = networks.log_odds(views.features[block])
+        log_odds[block] = np.where(views.places[block, None] % NETWORKS == 0, second, first)
+    return log_odds
+
+
+def _record(
+    learnt: Learnt, edges: Edges, ranker: int, all_codes: int, views: OutOfFold, confidences: np.ndarray
+) -> None:
+    """Write down how one ranker did."""
+    record, order = learnt.record, np.argsort(-confidences, axis=1, kind="stable")
+    confidences = np.take_along_axis(confidences, order, 1)
+    classes = edges.at_levels(np.take_along_axis(views.candidates, order, 1))
+    right = np.take_along_axis(views.right, order[:, None], 2).swapaxes(0, 1) & (confidences > 0)
+    if all_codes:
+        leading = (confidences > 0) & (np.arange(order.shape[1]) < _LEADING)
+        for level, coefficients in enumerate(learnt.calibration.branch_coefficients[ranker]):
+            inputs = branch_inputs(classes[level], confidences)
+            coefficients[:] = fit_logistic(inputs[leading], right[level][leading], UNCHANGED)
+    firsts = learnt.calibration.by_level(CALIBRATED_RANKERS[ranker], classes[:2], confidences)[..., 0]
+    record.first_confidence[ranker, all_codes] = firsts * ~np.take_along_axis(record.dominant, classes[..., 0], 1)
+    record.first_right[ranker, all_codes] = right[..., 0]
+
+    recalls = np.cumsum(right[2], 1) / np.maximum(views.true_counts, 1)[:, None]
+    reached = np.take_along_axis(recalls, np.minimum(list_lengths(confidences, LIST_SHARES), order.shape[1]) - 1, 1)
+    for profile in Profile:
+        if len(alike := reached[(views.profiles == profile) & (views.true_counts > 0)]):
+            margin = STANDARD_ERRORS * alike.std(0) / np.sqrt(len(alike))
+            record.recall_curves[ranker, all_codes, profile] = np.maximum.accumulate(alike.mean(0) - margin)

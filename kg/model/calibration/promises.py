@@ -1,0 +1,203 @@
+"""What `--precision` and `--recall` may promise for a document, by how the model did on held-out documents."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.model.calibration.confidence import CALIBRATED_RANKERS, Profile
+from kg.model.calibration.familiarity import Circumstances, Era, covered_years
+from kg.model.candidates import CANDIDATES
+from kg.model.renumbering import CLASS, by
+from kg.proportions import wilson_lower_bound
+from kg.sparse import merged_columns
+
+LIST_SHARES = np.linspace(0, 1, 201)
+"""The shares of a document's total confidence at which recall is recorded."""
+FEWEST_HELD_OUT = 50
+"""Fewer held-out documents of a kind say too little to fit a model or to promise anything."""
+FEWEST_WORKS = 500
+"""A smaller corpus shows too little of its field. Its held-out documents can all be right while others are not."""
+FEWEST_AUTOMATED = 30
+STANDARD_ERRORS = 1.0364
+"""How far the held-out documents must exceed a promise: enough to be 85% sure of it."""
+DOMINANT_SHARE = 0.9
+"""A class that so many documents have is right on held-out ones even if the model tells nothing apart."""
+_MOST_ERROR_OF_ONE, _MOST_ERROR_OF_A_THIRD = 2.0, 1.5
+"""A promise holds on average. One document, and the third that is least like any other, may be so many times worse."""
+_UNFAMILIAR_SHARE = 0.01
+"""The least familiar held-out documents are too few to vouch for others like them."""
+_STRANGERS_PER_FIELD, _STRANGERS_OFFSET, _MOST_STRANGERS = 1.5, 0.03, 0.35
+_MISSES_OF_LATER_PAPERS, _MISSES_OF_UNLIKE_PAPERS = 1.5, 2.0
+"""How many times as many true classes a list of the same share misses, against held-out documents."""
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    """How the rankers did on held-out documents. Their axis is in the order of `CALIBRATED_RANKERS`."""
+
+    years: np.ndarray
+    """As `covered_years` gives them."""
+    dominant: np.ndarray = field(metadata=by(None, CLASS))
+    """By level: whether nearly all documents have the class."""
+    scope: np.ndarray
+    """The number of different works, and the effective number of top classes: the exponential of their entropy."""
+    profiles: np.ndarray
+    familiarity: np.ndarray
+    """Both by held-out document."""
+    first_confidence: np.ndarray
+    """By ranker, `all_codes`, level and document. Zero where the first class is dominant."""
+    first_right: np.ndarray
+    recall_curves: np.ndarray
+    """By ranker, `all_codes`, profile and `LIST_SHARES`: a lower bound of the recall."""
+
+    @classmethod
+    def empty(cls, labels: csr_array, ancestors: np.ndarray, years: np.ndarray, works: int) -> Self:
+        """For a corpus with these classes and years, and so many different works."""
+        by_level, rankers = [*(merged_columns(labels, level) for level in ancestors), labels], len(CALIBRATED_RANKERS)
+        least = DOMINANT_SHARE * max(len(np.flatnonzero(np.diff(labels.indptr))), 1)
+        sizes = np.array([np.bincount(level.indices, minlength=labels.shape[1]) for level in by_level])
+        fields = sizes[0, sizes[0] > 0] / sizes[0].sum()
+        return cls(
+            years=covered_years(years),
+            dominant=sizes >= least,
+            scope=np.array([works, np.exp(-fields @ np.log(fields))]),
+            profiles=np.zeros(0, np.int8),
+            familiarity=np.zeros((0, 3)),
+            first_confidence=np.zeros((rankers, 2, 3, 0)),
+            first_right=np.zeros((rankers, 2, 3, 0), bool),
+            recall_curves=np.zeros((rankers, 2, len(Profile), len(LIST_SHARES))),
+        )
+
+    def held_out(self, profile: Profile) -> int:
+        return self._profile_counts[profile]
+
+    @cached_property
+    def _profile_counts(self) -> list[int]:
+        return np.bincount(self.profiles, minlength=len(Profile)).tolist()
+
+
+class Decision(NamedTuple):
+    auto: bool
+    reason: str = ""
+    """Why not, unless the class is simply not certain enough."""
+
+
+class ListLength(NamedTuple):
+    share: float | None
+    """Of the document's total confidence; None where the usual candidates hold too few of the true classes."""
+    remark: str = ""
+
+
+class _Bar(NamedTuple):
+    """What a document must reach to pass unseen."""
+
+    confidence: float
+    least_familiar: np.ndarray
+
+
+class Promises:
+    """For one ranker, one set of codes and one kind of input."""
+
+    def __init__(self, record: TrackRecord, ranker: str, all_codes: bool, profile: Profile) -> None:
+        self._record, self._place, self._profile = record, (CALIBRATED_RANKERS.index(ranker), int(all_codes)), profile
+        self._alike = record.profiles == profile.value
+        self._count = record.held_out(profile)
+        self._held_out = f"the graph's {self._count:,} held-out documents {profile.described}"
+        self._bars: dict[tuple[int, float], _Bar | None] = {}
+
+    def decide(self, document: Circumstances, level: int, precision: float, first: int, confidence: float) -> Decision:
+        """Whether a document may be given the class `first`, of this level and confidence, unseen."""
+        promise = f"a precision of {precision:g} at level {level}"
+        if self._too_few:
+            return Decision(False, f"{self._too_few} {promise}")
+        if self._record.dominant[level - 1, first]:
+            return Decision(False, "nearly all of the graph's documents have this class, so it cannot tell which don't")
+        if (level, precision) not in self._bars:
+            self._bars[level, precision] = self._bar(level, precision)
+        if not (bar := self._bars[level, precision]):
+            return Decision(False, f"{self._held_out} are too few, or too often wrong, to promise {promise}")
+        if confidence < bar.confidence:
+            return Decision(False, self._unlike(document, self._least_familiar_of_all))
+        if unlike := self._unlike(document, bar.least_familiar):
+            return Decision(False, unlike)
+        # Later papers crowd just above the bar, so the surer ones no longer make up for them.
+        if document.era is not Era.COVERED and confidence < precision:
+            return Decision(False, f"{self._later(document)}, so its own confidence must reach {precision:g}")
+        return Decision(True)
+
+    def list_length(self, document: Circumstances, recall: float) -> ListLength:
+        if self._too_few:
+            return ListLength(None, f"every candidate is listed: {self._too_few} a recall")
+        remark, misses = "", 1.0
+        if unlike := self._unlike(document, self._least_familiar_of_all):
+            remark, misses = f"the list is longer, and its recall is not promised: {unlike}", _MISSES_OF_UNLIKE_PAPERS
+        elif document.era is not Era.COVERED:
+            remark, misses = f"the list is longer: {self._later(document)}", _MISSES_OF_LATER_PAPERS
+        curve = self._record.recall_curves[self._place][self._profile]
+        if (enough := curve >= 1 - (1 - recall) / misses)[-1]:
+            return ListLength(float(LIST_SHARES[enough.argmax()]), remark)
+        held = f"on held-out documents the best {CANDIDATES} hold {curve[-1]:.0%} of the true classes"
+        return ListLength(None, "; ".join(filter(None, (remark, f"every candidate is listed: {held}"))))
+
+    @cached_property
+    def _too_few(self) -> str:
+        if (works := int(self._record.scope[0])) < FEWEST_WORKS:
+            return f"the graph's {works} works, fewer than {FEWEST_WORKS}, are too few to promise"
+        return f"{self._held_out} are too few to promise" if self._count < FEWEST_HELD_OUT else ""
+
+    def _bar(self, level: int, precision: float) -> _Bar | None:
+        confidences = self._record.first_confidence[self._place][level - 1, self._alike]
+        right = self._record.first_right[self._place][level - 1, self._alike]
+        least = 1 - _MOST_ERROR_OF_ONE * (1 - precision)
+        if (threshold := precision_threshold(confidences * (confidences >= least), right, precision)) is None:
+            return None
+        passing = confidences >= threshold
+        familiarity = self._record.familiarity[self._alike][passing]
+        # Copies that the load did not recognise are always right, and would hide how wrong the others are.
+        loneliest = np.argsort(familiarity[:, 2], kind="stable")[: len(familiarity) // 3]
+        if 1 - right[passing][loneliest].mean() > _MOST_ERROR_OF_A_THIRD * (1 - precision):
+            return None
+        return _Bar(threshold, self._least_familiar(familiarity))
+
+    @cached_property
+    def _least_familiar_of_all(self) -> np.ndarray:
+        return self._least_familiar(self._record.familiarity[self._alike])
+
+    def _least_familiar(self, familiarity: np.ndarray) -> np.ndarray:
+        """The least known share and closeness that documents like these vouch for.
+
+        A graph of few fields gives one of its classes to a paper of any other, and no held-out document shows that.
+        So the fewer its fields, the closer a document must be.
+        """
+        strangers = _STRANGERS_PER_FIELD / self._record.scope[1] - _STRANGERS_OFFSET
+        shares = _UNFAMILIAR_SHARE, min(max(strangers, _UNFAMILIAR_SHARE), _MOST_STRANGERS)
+        return np.array([np.quantile(values, share) for values, share in zip(familiarity.T, shares, strict=False)])
+
+    def _unlike(self, document: Circumstances, least_familiar: np.ndarray) -> str:
+        if document.era is Era.DISTANT:
+            return "its year is far from those of the graph's documents, {} to {}".format(*self._record.years)
+        if document.known_share < least_familiar[0]:
+            return "the graph knows too few of its terms"
+        return "no document of the graph is close to it" if document.closeness < least_familiar[1] else ""
+
+    def _later(self, document: Circumstances) -> str:
+        cause = "it has no year, and may be" if document.era is Era.UNDATED else "it is"
+        return f"{cause} later than the graph's documents, which end in {self._record.years[1]}"
+
+
+def precision_threshold(confidences: np.ndarray, right: np.ndarray, precision: float) -> float | None:
+    """The lowest confidence above which the held-out documents show `precision`."""
+    order = np.argsort(-confidences, kind="stable")[: np.count_nonzero(confidences)]
+    taken = np.arange(1, len(order) + 1)
+    shown = wilson_lower_bound(np.cumsum(right[order]), taken, STANDARD_ERRORS) >= precision
+    last_of_equals = np.diff(confidences[order], append=-1) != 0
+    safe = np.flatnonzero(shown & (taken >= FEWEST_AUTOMATED) & last_of_equals)
+    return float(confidences[order[safe[-1]]]) if len(safe) else None
+
+
+def list_lengths(confidences: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """By row and share: how many candidates, in falling order, hold that share of the row's confidence."""
+    return np.array([np.searchsorted(held, shares * held[-1]) + 1 for held in np.cumsum(confidences, -1)])

@@ -1,0 +1,105 @@
+"""The classes that are considered for each document."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.model.weights.edges import UNIT
+from kg.sparse import entries, row_lengths, spokesmen
+
+CANDIDATES = 80
+_ROWS_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Arrays by document and candidate. The graph's own come first, in its order."""
+
+    classes: np.ndarray
+    graph_scores: np.ndarray
+    present: np.ndarray
+    """False for padding, which has no effect on the other candidates."""
+    class_count: int
+
+    def joined(self, others: "Candidates") -> "Candidates":
+        """With those of `others` that are not here yet."""
+        known = ((others.classes[:, :, None] == self.classes[:, None]) & self.present[:, None]).any(2)
+        new = others.present & ~known
+        return Candidates(
+            np.hstack([self.classes, others.classes]),
+            np.hstack([self.graph_scores, others.graph_scores * new]),
+            np.hstack([self.present, new]),
+            self.class_count,
+        )
+
+    def tally(
+        self, matrix: csr_array, documents: np.ndarray, rows: np.ndarray, factors: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        """Add up rows of a matrix over classes, each for one of `documents`, and keep the sums of its candidates.
+
+        The result has, for each array of factors, the sums of the rows times those factors.
+        """
+        count, width = shape = self.classes.shape
+        classes, values, lengths = entries(matrix, rows)
+        places = self._places.take((documents * self.class_count).repeat(lengths) + classes)
+        (hits,) = (places != 0).nonzero()
+        sources = np.arange(len(rows), dtype=np.int32).repeat(lengths).take(hits)
+        cells, values = documents.take(sources) * width + places.take(hits) - 1, values.take(hits)
+        return [np.bincount(cells, values * f.take(sources), count * width).reshape(shape) for f in factors]
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        """For each document and class: its place among the candidates, from 1, or 0."""
+        documents, places = np.nonzero(self.present)
+        table = np.zeros(len(self.classes) * self.class_count, np.min_scalar_type(self.classes.shape[1]))
+        table[documents * self.class_count + self.classes[self.present]] = places + 1
+        return table
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which classes may become candidates."""
+
+    suggested: np.ndarray
+    """A mask of classes."""
+    count: int = CANDIDATES
+    wanted: np.ndarray | None = None
+    """A narrower mask. The other classes stay as rivals, so that a restriction makes no class look surer."""
+
+    def among(self, sums: csr_array) -> Candidates:
+        """The best classes by `sums`, which are documents by classes in whole units."""
+        candidates = _leading(sums, self.suggested, self.count)
+        return candidates if self.wanted is None else candidates.joined(_leading(sums, self.wanted, self.count))
+
+
+def _leading(sums: csr_array, admitted: np.ndarray, count: int) -> Candidates:
+    """By score and then by code, as the prediction query orders them."""
+    bits = sums.shape[1].bit_length()
+    lengths = row_lengths(sums)
+    keys = np.zeros((len(lengths), max(count, lengths.max())), np.int64)
+    ranked = (sums.indices - (sums.data.astype(np.int64) << bits)) * admitted[sums.indices]
+    keys[np.arange(keys.shape[1]) < lengths[:, None]] = ranked
+    keys.sort()
+    best = keys[:, :count]
+    scores = -(best >> bits) * UNIT
+    return Candidates((best & ((1 << bits) - 1)).astype(np.int32), scores, scores > 0, sums.shape[1])
+
+
+def branch_sums(branches: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each entry, the sum of the values in its row that lie in the same branch. `branches` may be by level too."""
+    if branches.shape[-2] > _ROWS_AT_ONCE:  # The scratch array below has a cell for every row and class.
+        blocks = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, branches.shape[-2], _ROWS_AT_ONCE))
+        return np.concatenate([branch_sums(branches[..., block, :], values[block]) for block in blocks], -2)
+    rows, width = branches.reshape(-1, branches.shape[-1]), int(branches.max()) + 1
+    cells = (rows + np.arange(0, len(rows) * width, width)[:, None]).ravel()
+    groups = spokesmen(cells, np.empty(len(rows) * width, np.int32))
+    repeated = np.empty(branches.shape)
+    repeated[:] = values
+    return np.bincount(groups, repeated.ravel()).take(groups).reshape(branches.shape)
+
+
+def shares(values: np.ndarray) -> np.ndarray:
+    """Each value over the sum of its row."""
+    return values / (values.sum(1, keepdims=True) + np.float32(1e-30))

@@ -1,0 +1,136 @@
+"""The classes of the training documents that are most like a document."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from kg.model.batch import Batch
+from kg.model.candidates import Candidates, shares
+from kg.model.evidence.softmax import Softmax
+from kg.model.renumbering import CLASS, TERM, Change, by
+from kg.model.source import TINY, EvidenceSource, Explained, Line, Measures
+from kg.model.training import Training
+from kg.sparse import (
+    cells_at,
+    keeping,
+    only_rows,
+    row_blocks,
+    strongest,
+    strongest_products,
+)
+
+NEIGHBOURS = 50
+CLOSEST = 10
+SIMILAR_SHOWN = 3
+_SEARCH_TERMS = 30
+_POSTINGS_PER_TERM = 200
+_SHARPNESS = {"same words": 3, "similar": 2, "most similar": 6}
+"""The power to which each signal raises a neighbour's likeness. A high one hears only the nearest."""
+
+
+class Nearest(NamedTuple):
+    """By document and neighbour."""
+
+    examples: np.ndarray
+    word_cosines: np.ndarray
+    similarities: np.ndarray
+    """The cosine of their terms times that of their embeddings."""
+
+
+@dataclass(frozen=True)
+class Neighbours(EvidenceSource):
+    kind = "similar"
+    signals: ClassVar = dict.fromkeys(_SHARPNESS, 0.01)
+    margins = ("closest that agree",)
+    context = ("closest neighbour", "closeness")
+
+    postings: csr_array = field(metadata=by(TERM))
+    """The examples in which each term is strongest."""
+    examples: csr_array = field(metadata=by(None, TERM))
+    """Their strengths. The last row is empty, for padding."""
+    labels: csr_array = field(metadata=by(None, CLASS))
+    embeddings: np.ndarray
+    """Of unit length."""
+    rows: np.ndarray
+    """Each example's row in the table of documents; -1 once it is gone."""
+
+    @classmethod
+    def fit(cls, training: Training, fitted: Mapping[type, Any]) -> Self:
+        by_term = training.examples.T.tocsr()
+        postings = [strongest(by_term[block], _POSTINGS_PER_TERM) for block in row_blocks(by_term.indptr)]
+        del by_term
+        examples = _with_empty_row(training.examples)
+        return cls(
+            postings=vstack(postings, format="csr"),
+            examples=examples,
+            labels=_with_empty_row(training.example_labels),
+            embeddings=_unit_rows(fitted[Softmax].embed(examples)),
+            rows=training.example_rows,
+        )
+
+    def renumbered(self, change: Change) -> Self:
+        """A document that is gone is no example any more, so no explanation names it."""
+        rows = np.array([change.document_rows.get(row, row) for row in self.rows.tolist()], np.int64)
+        stays = np.append(rows >= 0, False)
+        postings, examples = keeping(self.postings, stays[self.postings.indices]), only_rows(self.examples, stays)
+        return change.applied_to(replace(self, postings=postings, examples=examples, rows=rows))
+
+    def read(self, batch: Batch) -> Nearest:
+        """The examples that share most of a document's strongest terms. Its variants keep its neighbours."""
+        if batch.original:
+            found = batch.original.reading(Neighbours).examples
+        else:
+            padding = self.examples.shape[0] - 1
+            found = strongest_products(strongest(batch.strengths, _SEARCH_TERMS), self.postings, NEIGHBOURS, padding)
+        word_cosines = batch.queries.times(self.examples, found)
+        sense_cosines = (self.embeddings[found] @ _unit_rows(batch.reading(Softmax))[..., None])[..., 0]
+        examples = found.repeat(len(batch), 0) if batch.original else found
+        return Nearest(examples, word_cosines, word_cosines * np.maximum(sense_cosines, 0))
+
+    def measure(self, batch: Batch, candidates: Candidates, earlier: Measures) -> Measures:
+        nearest: Nearest = batch.reading(Neighbours)
+        votes = [
+            _votes(nearest.word_cosines if name == "same words" else nearest.similarities, power)
+            for name, power in _SHARPNESS.items()
+        ]
+        closest = np.sort(nearest.similarities, 1)[:, -CLOSEST:]
+        votes.append((nearest.similarities >= np.maximum(closest[:, :1], TINY)).ravel())
+        sums = candidates.tally(self.labels, np.arange(len(batch)).repeat(NEIGHBOURS), nearest.examples.ravel(), votes)
+        context = {"closest neighbour": closest[:, -1:], "closeness": closest.mean(1, keepdims=True)}
+        return dict(zip([*self.signals, *self.margins], sums, strict=True)) | context
+
+    def explain(self, explained: Explained, contributions: Sequence[float]) -> list[Line]:
+        nearest: Nearest = explained.batch.reading(Neighbours)
+        order = np.argsort(-nearest.similarities[0], kind="stable")
+        examples, similarities = nearest.examples[0, order], nearest.similarities[0, order].tolist()
+        having = cells_at(self.labels, examples, explained.classes).T
+        shown = [np.flatnonzero(column)[:SIMILAR_SHOWN].tolist() for column in having]
+        places = sorted({place for column in shown for place in column})
+        titles = explained.names.titles(self.rows[examples[places]].tolist())
+        similar = {
+            place: {"id": identifier, "title": title, "similarity": round(similarities[place], 4)}
+            for place, (identifier, title) in zip(places, titles, strict=True)
+        }
+        parts = zip(shown, contributions, strict=True)
+        return [_line([similar[place] for place in column], part) for column, part in parts]
+
+
+def _line(documents: list[dict[str, Any]], contribution: float) -> Line:
+    named = ", ".join(f"“{each['title']}”" if each["title"] else f"document {each['id']}" for each in documents)
+    return {"label": f"{'only loosely ' * (contribution < 0)}similar to {named}", "documents": documents}
+
+
+def _votes(likeness: np.ndarray, power: int) -> np.ndarray:
+    return shares((likeness / (likeness.max(1, keepdims=True) + TINY)) ** power).ravel()
+
+
+def _unit_rows(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.sqrt(np.vecdot(vectors, vectors))[:, None] + TINY)
+
+
+def _with_empty_row(matrix: csr_array) -> csr_array:
+    indptr = np.append(matrix.indptr, matrix.indptr[-1:])
+    return csr_array((matrix.data, matrix.indices, indptr), (matrix.shape[0] + 1, matrix.shape[1]))

@@ -1,0 +1,156 @@
+"""A low-rank softmax model of classes given terms. Unlike counts, it shares what it learns between related classes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array, vstack
+
+from kg.model.batch import Batch
+from kg.model.candidates import Candidates, shares
+from kg.model.renumbering import CLASS, TERM, by
+from kg.model.source import TERMS, EvidenceSource, Measures
+from kg.model.training import Training
+from kg.sparse import keeping, row_lengths, rows_of
+
+DIMENSIONS = 192
+MOST_TERMS = 400_000
+_BATCH = 512
+_SAMPLED_CLASSES = 1200
+_MOST_PASSES = 6
+_EXAMPLES_BEYOND_ONE_PASS = 520_000
+_TERM_RATE, _CLASS_RATE = 0.11, 0.025
+_TERM_HISTORY, _CLASS_HISTORY = 3e-3, 1e-3
+"""Adagrad's sums of squared gradients start here, which damps the first steps."""
+_INITIAL_SPREAD = 0.08
+_LAST_PACE = 0.02
+_DROPOUT = 0.2
+_LABEL_DAMPING = 0.7
+"""A document with many classes counts for more than one with a single class, but not in proportion."""
+_CATCH_UP_PASSES, _OLD_PER_NEW, _CATCH_UP_PACE = 3, 5, 0.7
+_IMPOSSIBLE = np.float32(-1e4)
+
+
+@dataclass(frozen=True)
+class Softmax(EvidenceSource):
+    kind = TERMS
+    signals: ClassVar = {"softmax": 0.0003}
+    margins = ("affinity",)
+
+    term_rows: np.ndarray = field(metadata=by(TERM))
+    """Each term's row in `term_embeddings`. Row 0 is zero, for the terms that have none."""
+    term_embeddings: np.ndarray
+    class_embeddings: np.ndarray = field(metadata=by(CLASS))
+    class_biases: np.ndarray = field(metadata=by(CLASS))
+
+    @classmethod
+    def fit(cls, training: Training, fitted: Mapping[type, Any]) -> Self:
+        trainer = training.warm_starts[cls] = training.warm_starts.get(cls) or _Trainer(training)
+        if training.unseen_examples is None:
+            trainer.learn(training)
+        else:
+            trainer.catch_up(training, training.unseen_examples)
+        return cls(trainer.term_rows, trainer.terms, trainer.classes, trainer.biases)
+
+    def embed(self, strengths: csr_array) -> np.ndarray:
+        parts = strengths.data, self.term_rows[strengths.indices], strengths.indptr
+        return csr_array(parts, (strengths.shape[0], len(self.term_embeddings))) @ self.term_embeddings
+
+    def read(self, batch: Batch) -> np.ndarray:
+        return self.embed(batch.strengths)
+
+    def measure(self, batch: Batch, candidates: Candidates, earlier: Measures) -> Measures:
+        affinity = (self.class_embeddings[candidates.classes] @ batch.reading(Softmax)[..., None])[..., 0]
+        logits = np.where(candidates.present, affinity + self.class_biases[candidates.classes], _IMPOSSIBLE)
+        return {"softmax": shares(np.exp(logits - logits.max(1, keepdims=True))), "affinity": affinity}
+
+
+def gradients(
+    inputs: csr_array, wanted: csr_array, terms: np.ndarray, classes: np.ndarray, biases: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of the cross-entropy, for the embeddings `terms` and `classes`. `wanted` has the inputs' true classes."""
+    label_counts = row_lengths(wanted).astype(terms.dtype)
+    label_weights = np.maximum(label_counts, 1) ** -_LABEL_DAMPING
+    hidden = inputs @ terms
+    errors = hidden @ classes.T
+    errors += biases
+    errors -= errors.max(1, keepdims=True)
+    np.exp(errors, out=errors)
+    errors *= (label_counts * label_weights / errors.sum(1))[:, None]
+    errors[rows_of(wanted), wanted.indices] -= label_weights[rows_of(wanted)]
+    return inputs.T.tocsr() @ (errors @ classes), errors.T @ hidden
+
+
+class _Trainer:
+    """Adagrad from a fixed seed. Each caption is one more example, numbered after the documents."""
+
+    def __init__(self, training: Training) -> None:
+        self._random = np.random.default_rng(0)
+        uses = training.term_documents + np.bincount(training.captions.indices, minlength=len(training.hashes))
+        embedded = np.sort(np.argsort(-uses, kind="stable")[:MOST_TERMS])
+        self.term_rows = np.zeros(len(uses), np.int32)
+        self.term_rows[embedded] = np.arange(1, len(embedded) + 1)
+        self.terms = np.zeros((len(embedded) + 1, DIMENSIONS), np.float32)
+        self.classes = _INITIAL_SPREAD * self._random.standard_normal(
+            (training.labels.shape[1], DIMENSIONS), np.float32
+        )
+        self.biases = np.zeros(len(self.classes), np.float32)
+        self._term_history = np.full(len(self.terms), _TERM_HISTORY, np.float32)
+        self._class_history = np.full(len(self.classes), _CLASS_HISTORY, np.float32)
+
+    def learn(self, training: Training) -> None:
+        examples = self._examples(training)
+        seen = min(_MOST_PASSES * len(examples), _EXAMPLES_BEYOND_ONE_PASS + len(examples))
+        passes = [self._random.permutation(examples) for _ in range(seen // len(examples) + 1)]
+        self._train(training, np.concatenate(passes)[:seen], 1.0)
+
+    def catch_up(self, training: Training, new: np.ndarray) -> None:
+        """Learn the examples `new` too, among enough of the others not to forget those."""
+        others = self._random.permutation(self._examples(training))[: _OLD_PER_NEW * len(new)]
+        order = self._random.permutation(np.concatenate([np.tile(new, _CATCH_UP_PASSES), others]))
+        self._train(training, order, _CATCH_UP_PACE)
+
+    @staticmethod
+    def _examples(training: Training) -> np.ndarray:
+        return np.flatnonzero(np.concatenate([row_lengths(training.example_labels), row_lengths(training.captions)]))
+
+    def _train(self, training: Training, order: np.ndarray, top_pace: float) -> None:
+        documents, class_count = training.example_labels.shape
+        own_class = eye_array(class_count, dtype=np.float32, format="csr")
+        sizes = np.bincount(training.example_labels.indices, minlength=class_count) + 1
+        self.biases = np.log(sizes / sizes.sum()).astype(np.float32)
+        # Each step sees the batch's own classes and a sample of the rest, and corrects for the chance of being seen.
+        sampling = np.minimum(1, sizes / sizes.sum() * _SAMPLED_CLASSES)
+        chance = 1 - (1 - sampling) * np.exp(-sizes * _BATCH / (documents + class_count))
+        biases = (self.biases - np.log(chance)).astype(np.float32)
+        for start in range(0, len(order), _BATCH):
+            examples = order[start : start + _BATCH]
+            rows, captions = examples[examples < documents], examples[examples >= documents] - documents
+            inputs = vstack([training.examples[rows], training.captions[captions]], format="csr")
+            wanted = vstack([training.example_labels[rows], own_class[captions]], format="csr")
+            chosen = self._random.random(class_count) < sampling
+            chosen[wanted.indices] = True
+            pace = top_pace * min(1, 2 * (1 - start / len(order)) + _LAST_PACE)
+            self._step(inputs, wanted, np.flatnonzero(chosen), biases, pace)
+
+    def _step(self, inputs: csr_array, wanted: csr_array, rivals: np.ndarray, biases: np.ndarray, pace: float) -> None:
+        kept = (self._random.random(inputs.nnz, np.float32) > _DROPOUT) & (self.term_rows[inputs.indices] > 0)
+        inputs = keeping(inputs, kept)
+        rows, columns = np.unique(self.term_rows[inputs.indices], return_inverse=True)
+        values, count = inputs.data / np.float32(1 - _DROPOUT), inputs.shape[0]
+        inputs = csr_array((values, columns.astype(np.int32), inputs.indptr), (count, len(rows)))
+        wanted = csr_array((wanted.data, np.searchsorted(rivals, wanted.indices), wanted.indptr), (count, len(rivals)))
+        terms, classes = self.terms.take(rows, 0), self.classes.take(rivals, 0)
+        of_terms, of_classes = gradients(inputs, wanted, terms, classes, biases[rivals])
+        self.terms[rows] = _stepped(terms, of_terms, self._term_history, rows, _TERM_RATE * pace)
+        self.classes[rivals] = _stepped(classes, of_classes, self._class_history, rivals, _CLASS_RATE * pace)
+
+
+def _stepped(
+    values: np.ndarray, gradient: np.ndarray, history: np.ndarray, rows: np.ndarray, rate: float
+) -> np.ndarray:
+    history[rows] += np.vecdot(gradient, gradient) / DIMENSIONS
+    gradient *= (rate / np.sqrt(history[rows]))[:, None]
+    values -= gradient
+    return values

@@ -1,0 +1,134 @@
+"""The fitted model, and the one way from documents to scored candidates."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Self, TypeVar, cast
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.documents import Document
+from kg.model.batch import Batch
+from kg.model.calibration.confidence import Calibration
+from kg.model.calibration.promises import TrackRecord
+from kg.model.candidates import Candidates, Selection
+from kg.model.evidence import SOURCES
+from kg.model.ranker.features import Features
+from kg.model.ranker.network import Networks, logistic
+from kg.model.renumbering import Change
+from kg.model.source import EvidenceSource, Measures
+from kg.model.training import Training
+from kg.model.weights.edges import UNIT, Edges
+from kg.sparse import keeping, rows_of, strongest
+
+EVEN_SCORE = math.log(10_000)
+"""A `full` score is the logarithm of the odds times 10,000, so a class with no evidence starts near zero."""
+GRAPH_DIGITS, FULL_DIGITS = 9, 4
+
+Source = TypeVar("Source", bound=EvidenceSource)
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Arrays by document and candidate."""
+
+    candidates: Candidates
+    scores: np.ndarray
+    confidences: np.ndarray
+    features: np.ndarray | None = None
+    """Only the `full` ranker has these, and `measures`."""
+    measures: Measures = field(default_factory=dict)
+
+
+class Learnt(NamedTuple):
+    """The parts of a model that are learnt from out-of-fold predictions."""
+
+    networks: Networks
+    calibration: Calibration
+    record: TrackRecord
+
+    @classmethod
+    def nothing(cls, record: TrackRecord) -> "Learnt":
+        return cls(Networks.untrained(len(Features(SOURCES).names)), Calibration.usual(), record)
+
+
+@dataclass(frozen=True)
+class Model:
+    edges: Edges
+    sources: dict[type, EvidenceSource]
+    networks: Networks
+    calibration: Calibration
+    record: TrackRecord
+
+    @classmethod
+    def fit(cls, training: Training, edges: Edges, learnt: Learnt) -> Self:
+        """Fit the evidence sources. The model of a fold has nothing `learnt` yet, and only its features count."""
+        sources: dict[type, EvidenceSource] = {}
+        for source in SOURCES:
+            sources[source] = source.fit(training, sources)
+        return cls(edges, sources, *learnt)
+
+    @classmethod
+    def from_bundles(cls, read: Callable[[type], Any]) -> Self:
+        """`read` gives the stored arrays of one of the types of `bundles`."""
+        sources: dict[type, EvidenceSource] = {source: read(source) for source in SOURCES}
+        return cls(read(Edges), sources, read(Networks), read(Calibration), read(TrackRecord))
+
+    @property
+    def bundles(self) -> list[Any]:
+        """All of the model, as dataclasses of arrays."""
+        return [self.edges, *self.sources.values(), self.networks, self.calibration, self.record]
+
+    def renumbered(self, change: Change, edges: Edges) -> "Model":
+        sources = {kind: source.renumbered(change) for kind, source in self.sources.items()}
+        return Model(edges, sources, self.networks, self.calibration, change.applied_to(self.record))
+
+    @cached_property
+    def features(self) -> Features:
+        return Features(self.sources)
+
+    def source(self, kind: type[Source]) -> Source:
+        return cast(Source, self.sources[kind])
+
+    def read(self, documents: Sequence[Document]) -> Batch:
+        return Batch(documents, self.edges, self.sources)
+
+    def score(self, batch: Batch, selection: Selection, ranker: str = "full", sums: csr_array | None = None) -> Scored:
+        """Prediction, evaluation and the held-out fitting all come through here.
+
+        `sums` are the graph's scores, where SPARQL has worked them out. They need only hold the selected classes.
+        """
+        candidates = selection.among(batch.query_terms @ self.edges.weights if sums is None else sums)
+        if ranker == "graph":
+            confidences = self.calibration.of_graph_scores(candidates.graph_scores)
+            return Scored(candidates, np.round(candidates.graph_scores, GRAPH_DIGITS), confidences)
+        for source in self.sources.values():
+            if source.proposals:
+                candidates = candidates.joined(self._proposed(source, batch, selection))
+        features, measures = self.measure(batch, candidates)
+        scores = np.round(self.scores_of(features), FULL_DIGITS)
+        return Scored(candidates, scores, logistic(scores - EVEN_SCORE) * candidates.present, features, measures)
+
+    def measure(self, batch: Batch, candidates: Candidates) -> tuple[np.ndarray, Measures]:
+        """The candidates' features, and all that the sources measured."""
+        measures: Measures = {}
+        for source in self.sources.values():
+            measures |= source.measure(batch, candidates, measures)
+        return self.features.of(measures, candidates.present), measures
+
+    def scores_of(self, features: np.ndarray) -> np.ndarray:
+        return self.networks.log_odds(features).mean(0).astype(np.float64) + EVEN_SCORE
+
+    def _proposed(self, source: EvidenceSource, batch: Batch, selection: Selection) -> Candidates:
+        proposed = source.propose(batch)
+        best = strongest(
+            keeping(proposed, selection.suggested[proposed.indices] & (proposed.data > 0)), source.proposals
+        )
+        present = np.arange(source.proposals) < np.diff(best.indptr)[:, None]
+        classes, graph_scores = np.zeros(present.shape, np.int32), np.zeros(present.shape)
+        classes[present] = best.indices
+        if best.nnz:
+            graph_scores[present] = (batch.query_terms @ self.edges.weights)[rows_of(best), best.indices] * UNIT
+        return Candidates(classes, graph_scores, present, proposed.shape[1])

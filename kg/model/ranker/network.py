@@ -1,0 +1,140 @@
+"""The small neural networks that turn a candidate's features into the log-odds that it is right."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+NETWORKS = 2
+_HIDDEN_WIDTHS = (40, 20)
+_FIRST_LOG_ODDS, _FIRST_OUTPUT_SPREAD = -3, 0.3
+"""An untrained network says that most candidates are wrong."""
+_BATCH = 512
+_PASSES = 4
+_FEWEST_STEPS = 300
+_RATE = 1e-2
+_WEIGHT_DECAY = 0.02
+_MOMENTUM_RATE, _VARIANCE_RATE = 0.1, 0.005
+"""Adam's 1 - β1 and 1 - β2."""
+_LEAST_SCALE = 0.01
+
+
+def logistic(log_odds: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+
+
+@dataclass(frozen=True)
+class Networks:
+    """Perceptrons with two hidden ReLU layers, stacked along the first axis. Their outputs are averaged."""
+
+    means: np.ndarray
+    scales: np.ndarray
+    lowest: np.ndarray
+    highest: np.ndarray
+    """Features are held within the range that fitting saw."""
+    first_weights: np.ndarray
+    first_biases: np.ndarray
+    second_weights: np.ndarray
+    second_biases: np.ndarray
+    last_weights: np.ndarray
+    last_biases: np.ndarray
+
+    @classmethod
+    def untrained(cls, feature_count: int) -> Self:
+        random, parameters = np.random.default_rng(0), []
+        for inputs, outputs in pairwise((feature_count, *_HIDDEN_WIDTHS, 1)):
+            weights = random.standard_normal((NETWORKS, inputs, outputs)) / np.sqrt(inputs)
+            parameters += [weights.astype(np.float32), np.zeros((NETWORKS, 1, outputs), np.float32)]
+        networks = cls(*(np.full(feature_count, value, np.float32) for value in (0, 1, 0, 0)), *parameters)
+        networks.last_weights[:] *= _FIRST_OUTPUT_SPREAD
+        networks.last_biases[:] = _FIRST_LOG_ODDS
+        return networks
+
+    @classmethod
+    def fit(cls, features: np.ndarray, right: np.ndarray, halves: np.ndarray) -> Self:
+        """Network 0 learns from the rows where `halves` is 0, and network 1 from the rest; by AdamW, with a seed."""
+        networks = cls.untrained(features.shape[1])
+        networks.means[:] = features.mean(0, np.float64)
+        # A few columns at a time, since `std` copies its input.
+        spreads = [part.std(0, np.float64) for part in np.array_split(features, 8, 1)]
+        networks.scales[:] = np.concatenate(spreads) + _LEAST_SCALE
+        networks.lowest[:], networks.highest[:] = features.min(0), features.max(0)
+        targets, batches = right.astype(np.float32)[:, None], _shuffled_batches(halves)
+        parameters = networks.weights + networks.biases
+        momenta, variances = ([np.zeros_like(parameter) for parameter in parameters] for _ in range(2))
+        for step, rows in enumerate(batches, 1):
+            gradients = networks.gradients(networks.standardised(features[rows]), targets[rows])
+            rate = _RATE * (1 - step / len(batches))
+            for parameter, gradient, momentum, variance in zip(parameters, gradients, momenta, variances, strict=True):
+                momentum += _MOMENTUM_RATE * (gradient - momentum)
+                variance += max(_VARIANCE_RATE, 1 / step) * (gradient * gradient - variance)
+                parameter -= rate * momentum / (np.sqrt(variance) + 1e-8)
+            for weights in networks.weights:
+                weights *= 1 - rate * _WEIGHT_DECAY
+        return networks
+
+    @property
+    def weights(self) -> list[np.ndarray]:
+        return [self.first_weights, self.second_weights, self.last_weights]
+
+    @property
+    def biases(self) -> list[np.ndarray]:
+        return [self.first_biases, self.second_biases, self.last_biases]
+
+    def log_odds(self, features: np.ndarray) -> np.ndarray:
+        """By network, and then as `features` is without its last axis."""
+        outputs = self.layers(self.standardised(features.reshape(-1, features.shape[-1])))[-1]
+        return outputs.reshape(NETWORKS, *features.shape[:-1])
+
+    def standardised(self, features: np.ndarray) -> np.ndarray:
+        return (np.minimum(np.maximum(features, self.lowest), self.highest) - self.means) / self.scales
+
+    def layers(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The forward pass: each network's three outputs, for rows of standardised features."""
+        outputs = []
+        for weights, biases in ((self.first_weights, self.first_biases), (self.second_weights, self.second_biases)):
+            inputs = inputs @ weights
+            inputs += biases
+            outputs.append(np.maximum(inputs, 0, out=inputs))
+        return outputs[0], outputs[1], inputs @ self.last_weights + self.last_biases
+
+    def gradients(self, inputs: np.ndarray, targets: np.ndarray) -> list[np.ndarray]:
+        """The backward pass: of each network's mean log loss on its own inputs, for `weights` and then `biases`."""
+        count = inputs.shape[-2]
+        first, second, last = self.layers(inputs)
+        last_error = (logistic(last) - targets) / np.float32(count)
+        second_error = last_error * self.last_weights.mT * (second > 0)
+        first_error = second_error @ self.second_weights.mT * (first > 0)
+        errors = first_error, second_error, last_error
+        of_weights = [below.mT @ error for below, error in zip((inputs, first, second), errors, strict=True)]
+        return of_weights + [np.ones((1, count), np.float32) @ error for error in errors]
+
+    def deeplift(self, features: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+        """What each feature adds to each row's mean log-odds over its `baseline`. The parts add up to the difference.
+
+        This is DeepLIFT's rescale rule (Shrikumar et al. 2017): each ReLU is replaced by the straight line through
+        its outputs for the two inputs. That makes the network linear, so a part is a change times a coefficient.
+        """
+        inputs, reference = (self.standardised(rows).astype(np.float64) for rows in (features, baseline))
+        ours, theirs = self.layers(inputs), self.layers(reference)
+        first = _slopes(ours[0] - theirs[0], (inputs - reference) @ self.first_weights)
+        second = _slopes(ours[1] - theirs[1], (ours[0] - theirs[0]) @ self.second_weights)
+        coefficients = (second * self.last_weights.mT) @ self.second_weights.mT
+        coefficients = (first * coefficients) @ self.first_weights.mT
+        return coefficients.mean(0) * (inputs - reference)
+
+
+def _shuffled_batches(halves: np.ndarray) -> np.ndarray:
+    """Rows by step and network."""
+    random, orders = np.random.default_rng(1), []
+    steps = max(_FEWEST_STEPS, _PASSES * len(halves) // (NETWORKS * _BATCH))
+    for half in range(NETWORKS):
+        rows = np.flatnonzero(halves == half).astype(np.int32)
+        passes = [random.permutation(rows) for _ in range(steps * _BATCH // len(rows) + 1)]
+        orders.append(np.concatenate(passes)[: steps * _BATCH].reshape(steps, _BATCH))
+    return np.stack(orders, 1)
+
+
+def _slopes(rise: np.ndarray, run: np.ndarray) -> np.ndarray:
+    return np.clip(rise / np.where(run == 0, 1, run), 0, 1)

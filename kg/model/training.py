@@ -1,0 +1,48 @@
+"""What a model is fitted on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.documents import Document
+from kg.schemes import Scheme
+
+
+@dataclass(frozen=True)
+class Training:
+    """A corpus in the order of its ids. The documents of a held-out fold are empty rows, and leave no trace."""
+
+    scheme: Scheme
+    hashes: np.ndarray
+    idf: np.ndarray
+    """Zero for a term that too few of these documents have."""
+    captions: csr_array
+    """Strengths, classes by terms."""
+    cited: csr_array
+    """Terms by classes: one where the term is a citation of that class."""
+    term_documents: np.ndarray
+    class_documents: np.ndarray
+    """Both count the whole corpus, since a fold's model must know the same terms and classes as the final one."""
+
+    labels: csr_array
+    """Documents by classes: those that can be assigned, with the inherited ones."""
+    years: np.ndarray
+    """Zero where unknown."""
+    term_blocks: Callable[[], Iterator[tuple[slice, csr_array]]]
+    """Runs of terms, each with its strengths by documents. They are too many for memory at once."""
+    documents: Callable[[], Iterator[tuple[int, Document]]]
+    """Each whole document with its row in `labels`, for a source that needs more than terms."""
+
+    examples: csr_array
+    """Strengths, by terms, of the documents that fit in memory: all, or of a very large corpus a random part."""
+    example_labels: csr_array
+    example_rows: np.ndarray
+    """Their rows in the table of documents."""
+
+    warm_starts: dict[type, Any]
+    """A source that is slow to fit may leave its state here. The final fit finds what the last fold's left."""
+    unseen_examples: np.ndarray | None = None
+    """In the final fit: the examples that those states have not learnt from."""

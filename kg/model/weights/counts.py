@@ -1,0 +1,76 @@
+"""The published counts, to which neither captions nor retired codes add, and the paper's weights from them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from kg.model.renumbering import CLASS, TERM, by
+from kg.sparse import keeping, rows_of, strongest, values_at, with_values
+from kg.terms import COUNTED_KINDS, kinds_of
+
+PAPER_CUTOFF = 10
+"""The paper's ranker takes a term's commonest classes: this many, and those that tie with the last."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Each is a sum over documents, so the counts of some documents can be added or taken away."""
+
+    cooccurrences: csr_array = field(metadata=by(TERM, CLASS))
+    """Whole for keywords and references, and empty for other terms."""
+    strong_counts: np.ndarray
+    """The count of each edge in `Edges.weights`."""
+    term_documents: np.ndarray = field(metadata=by(TERM))
+    class_documents: np.ndarray = field(metadata=by(CLASS))
+    companions: csr_array = field(metadata=by(CLASS, CLASS))
+    """The documents that have both classes."""
+
+
+@dataclass(frozen=True)
+class Support:
+    """What `is_frequent` went by, so that a term can be dropped when the documents behind it are removed."""
+
+    of_terms: np.ndarray = field(metadata=by(TERM))
+    in_captions: np.ndarray = field(metadata=by(TERM))
+    """Such a term needs no document."""
+
+
+def published_counts(
+    term_blocks: Iterable[tuple[slice, csr_array]], stated: csr_array, hashes: np.ndarray, weights: csr_array
+) -> Counts:
+    """`term_blocks` are runs of terms by documents, and `stated` the classes of those documents."""
+    labels = stated.astype(np.int32)
+    counted_in_full = np.isin(kinds_of(hashes), COUNTED_KINDS)
+    whole, strong, term_documents = [], [], []
+    for terms, having in term_blocks:
+        counts = with_values(having, np.ones(having.nnz, np.int32)) @ labels
+        counts.sort_indices()
+        whole.append(keeping(counts, counted_in_full[terms][rows_of(counts)]))
+        strong.append(values_at(counts, weights[terms]))
+        term_documents.append(np.diff(having.indptr))
+    companions = (labels.T @ labels).tocsr()
+    return Counts(
+        cooccurrences=vstack(whole, format="csr"),
+        strong_counts=np.concatenate(strong),
+        term_documents=np.concatenate(term_documents),
+        class_documents=np.bincount(labels.indices, minlength=labels.shape[1]),
+        companions=keeping(companions, companions.indices != rows_of(companions)),
+    )
+
+
+def count_limits(counts: csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """For each term, its greatest count with a class, and the least count that the paper's cutoff admits."""
+    leading = strongest(counts, PAPER_CUTOFF)
+    filled = np.flatnonzero(np.diff(leading.indptr))
+    greatest, least = np.zeros((2, counts.shape[0]), counts.dtype)
+    greatest[filled] = np.maximum.reduceat(leading.data, leading.indptr[filled])
+    least[filled] = np.minimum.reduceat(leading.data, leading.indptr[filled])
+    return greatest, least
+
+
+def paper_weights(counts: csr_array) -> csr_array:
+    """Each term's classes up to the cutoff, with their counts over the greatest (Scharpf et al. 2024, 3.2)."""
+    greatest, least = (limit.repeat(np.diff(counts.indptr)) for limit in count_limits(counts))
+    return keeping(counts, counts.data >= least, counts.data / greatest)

@@ -1,0 +1,92 @@
+"""The weighted edges from terms to classes: all that the `graph` ranker needs."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from kg.model.renumbering import CLASS, TERM, by
+from kg.model.training import Training
+from kg.model.weights.labels import assignable_classes
+from kg.model.weights.strengths import STRENGTH_DIGITS, frequencies, strengths
+from kg.schemes import Scheme
+from kg.sparse import keeping, strongest, with_values
+from kg.terms import Occurrences
+
+EDGES_PER_TERM = 25
+WEIGHT_DIGITS = 5
+UNIT = 10.0 ** -(STRENGTH_DIGITS + WEIGHT_DIGITS)
+"""Sums of strength times weight are whole numbers of this unit, so that all engines agree to the last digit."""
+
+_TERM_SMOOTHING = 2.0
+_CLASS_SMOOTHING = 10.0
+_CLASS_DAMPING = 0.25
+_CITED_CLASS_BONUS = 0.06
+
+
+@dataclass(frozen=True)
+class Edges:
+    hashes: np.ndarray = field(metadata=by(TERM))
+    idf: np.ndarray = field(metadata=by(TERM))
+    weights: csr_array = field(metadata=by(TERM, CLASS))
+    """As `edge_weights` gives them."""
+    top_weights: np.ndarray = field(metadata=by(TERM))
+    """The greatest of each term's weights."""
+    suggested: np.ndarray = field(metadata=by(None, CLASS))
+    """Two masks of classes: those that may be suggested by default, and with `all_codes`."""
+    ancestors: np.ndarray = field(metadata=by(None, CLASS))
+    """Each class's ancestor at level 1, and at level 2."""
+
+    @classmethod
+    def fit(cls, training: Training) -> "Edges":
+        caption_terms, sizes = training.captions.T.tocsr(), training.labels.sum(axis=0)
+        blocks = [
+            edge_weights(by_document, training.labels, caption_terms[terms], training.cited[terms], sizes)
+            for terms, by_document in training.term_blocks()
+        ]
+        weights = vstack(blocks, format="csr").astype(np.float64)
+        return cls(
+            hashes=training.hashes,
+            idf=training.idf,
+            weights=weights,
+            top_weights=weights.max(axis=1).toarray().astype(np.float32),
+            suggested=suggested_classes(training.scheme, training.class_documents),
+            ancestors=class_ancestors(training.scheme),
+        )
+
+    def strengths(self, occurrences: Occurrences, terms: np.ndarray) -> csr_array:
+        """Documents by terms. `terms` numbers each occurrence's term."""
+        return strengths(frequencies(occurrences, terms, len(self.hashes)), self.idf, self.hashes)
+
+    def at_levels(self, classes: np.ndarray) -> np.ndarray:
+        """Along a new first axis: the classes' ancestors at levels 1 and 2, and the classes themselves."""
+        return np.concatenate([self.ancestors.take(classes, 1), classes[None]])
+
+
+def edge_weights(
+    term_strengths: csr_array, labels: csr_array, captions: csr_array, cited: csr_array, class_sizes: np.ndarray
+) -> csr_array:
+    """Terms by classes: each term's strongest edges, in whole units of the last digit.
+
+    `term_strengths` is terms by documents and `labels` documents by classes. `captions`, terms by classes, counts
+    as one more document of each class. `cited` has a one where a term is the citation of a class.
+    """
+    shared = term_strengths @ labels + captions
+    totals = term_strengths.sum(axis=1) + captions.sum(axis=1) + _TERM_SMOOTHING
+    values = shared.data / totals.repeat(np.diff(shared.indptr))
+    values *= ((class_sizes + _CLASS_SMOOTHING) ** -_CLASS_DAMPING)[shared.indices]
+    weights = with_values(shared, values) + cited * _CITED_CLASS_BONUS
+    weights.sort_indices()
+    weights = with_values(weights, np.rint(weights.data * 10**WEIGHT_DIGITS))
+    return strongest(keeping(weights, weights.data > 0), EDGES_PER_TERM)
+
+
+def suggested_classes(scheme: Scheme, class_documents: np.ndarray) -> np.ndarray:
+    current = np.array([concept.assignable and concept.current for concept in scheme.concepts.values()])
+    added = np.array([concept.new for concept in scheme.concepts.values()])
+    return np.stack([current, (current & ~added) | ((class_documents > 0) & assignable_classes(scheme))])
+
+
+def class_ancestors(scheme: Scheme) -> np.ndarray:
+    numbers = {code: number for number, code in enumerate(scheme.concepts)}
+    return np.array([[numbers[scheme.at_level(code, level)] for code in numbers] for level in (1, 2)], np.int32)
