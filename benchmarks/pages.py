@@ -85,7 +85,7 @@ def visits(
         yield name, path, gets
 
     file = ("upload.jsonl", b"\n".join(map(orjson.dumps, documents)))
-    reply = session.post(f"{url}review/private/uploads", files={"file": file})
+    reply = session.post(f"{url}review/private/uploads", files={"file": file}, data={"confidential": "off"})
     reply.raise_for_status()
     print(f"Uploading and ranking {len(documents):,} took {reply.elapsed.total_seconds():.1f} s", file=sys.stderr)
     queue = f"review/private/queues/{reply.json()['queue']}"

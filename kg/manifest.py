@@ -26,10 +26,6 @@ class Load:
     history: str | None = None
     """`Manifest.history` up to here, where the first release made it from file names that are no longer kept."""
 
-    @property
-    def files(self) -> list[str]:
-        return []
-
 
 @dataclass(frozen=True)
 class Fit:

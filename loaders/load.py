@@ -69,7 +69,9 @@ def load(folder: GraphFolder, sources: Sequence[Source], options: LoadOptions, p
                     on_conflict=options.on_conflict,
                     before=previous.corpus if previous else None,
                 )
-        publish(inputs, progress, refit=options.refit, mapper=mapper)
+        # Only a refit erases every trace of a paper that was made confidential.
+        refit = True if options.refit is None and inputs.intake.summary.withdrawn else options.refit
+        publish(inputs, progress, refit=refit, mapper=mapper)
     return inputs.intake.summary
 
 

@@ -127,6 +127,12 @@ class Graph:
 
         return _frame(seed(self.folder, out, source, **options).proposals, [field.name for field in fields(Proposal)])
 
+    def check(self) -> None:
+        """Read every file, and raise a `GraphError` that says what restores the first damaged one."""
+        from kg.checking import check
+
+        check(self.folder)
+
     def stats(self) -> dict[str, Any]:
         return statistics(self._generation())
 

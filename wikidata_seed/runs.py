@@ -84,6 +84,8 @@ def last_run(folder: GraphFolder) -> Run | None:
         run = Run(**fields | {"proposals": [Proposal(**proposal) for proposal in fields["proposals"]]})
     except FileNotFoundError:
         return None
+    except OSError as error:
+        raise GraphError(f"{path} cannot be read: {error.strerror}") from error
     except (ValueError, KeyError, TypeError):
         raise GraphError(f"{path} is damaged; delete it and run `mathkg seed` again") from None
     return run.as_decided(folder)

@@ -12,7 +12,6 @@ from xxhash import xxh3_128_hexdigest
 
 from kg.errors import InputError
 from kg.generation import Generation
-from kg.manifest import Manifest
 from queries.endpoint.client import Client
 from queries.endpoint.settings import EndpointError
 
@@ -39,17 +38,12 @@ class Version:
         name, loads = self.stamp.partition("-")[0], self.history.partition("-")[0]
         if not (name.isdecimal() and loads.isdecimal()):
             return False
-        return int(name) < int(generation.name) and self.history == _history(generation.manifest, int(loads))
+        return int(name) < int(generation.name) and self.history == generation.manifest.history(int(loads))
 
 
 def stamp_of(generation: Generation) -> str:
     """The same for a copy of the folder, and for nothing else."""
     return f"{generation.name}-{xxh3_128_hexdigest(generation.layout.manifest.read_bytes())}"
-
-
-def _history(manifest: Manifest, length: int | None = None) -> str:
-    changes = [(load.action, load.time, load.files) for load in manifest.loads[:length]]
-    return f"{len(changes)}-{xxh3_128_hexdigest(repr([manifest.lineage, changes]).encode())}"
 
 
 class Catalogue:
@@ -97,7 +91,7 @@ class Catalogue:
 
     def beginning(self, graph: str, generation: Generation) -> list[str]:
         """This and the following are updates, to be run in order. Any other draft can no longer become current."""
-        stamp, history = stamp_of(generation), _history(generation.manifest)
+        stamp, history = stamp_of(generation), generation.manifest.history()
         facts = f'dcterms:identifier "{stamp}" ; dcterms:provenance "{history}"'
         added = self._inside(f"{self._dataset} adms:next <{graph}> . <{graph}> {facts}")
         return [self._deleting(f"{self._dataset} adms:next ?draft"), f"{_PREFIXES} INSERT DATA {added}"]

@@ -173,8 +173,10 @@ def test_a_damaged_review_folder_stops_every_write(folder):
 
 def test_reading_leaves_a_graph_whole_and_the_commands_say_so(folder):
     answer(folder), Graph(folder).query("ASK { ?s ?p ?o }")
+    Graph(folder).check()
     assert mathkg("check", folder).stdout == f"{folder} is whole.\n"
     HARMS["cut"](current(folder) / "inputs/scheme.json")
+    assert "scheme.json has" in refusal(Graph(folder).check)
     for arguments in (["check"], ["rebuild"], ["predict", "--title", "knots"], ["serve", "--port", 0]):
         result = mathkg(arguments[0], folder, *arguments[1:], check=False, timeout=120)
         assert result.returncode == 1

@@ -3,6 +3,7 @@ import io
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from http.client import HTTPConnection
 
 import pyoxigraph
@@ -13,6 +14,7 @@ import SPARQLWrapper
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from rdflib.query import Result
 
+from kg.contents import record
 from kg.folder import GraphFolder
 from queries.templates import FOLDER
 from tests.server.support import BASE, ask, problem, rows, serving
@@ -135,6 +137,7 @@ def test_the_w3c_protocol_tests(shared_data, graph_copy):
         store.load(path=file, to_graph=pyoxigraph.NamedNode(manifest.value(data, rdflib.RDFS.label)))
     store.flush()
     del store
+    replace(generation.manifest, contents=record(generation.layout, None)).write(generation.layout.manifest)
     tests = list(manifest.items(next(manifest.objects(None, MF.entries))))
     assert len(tests) == 34
     with serving(graph_copy) as server:
