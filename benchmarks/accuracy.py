@@ -22,7 +22,7 @@ from kg.documents import Document
 from queries.evaluation.metrics import CALIBRATION_BINS, calibration_bins, calibration_error
 from queries.evaluation.outcomes import ASSIGNED_CONFIDENCE
 from queries.evaluation.views import FORMULA_VIEWS, formula_views
-from queries.options import RANKERS
+from queries.predict.options import RANKERS
 
 PRECISION, RECALL = 0.9, 0.8
 FORMULA_CLASSES = ("11", "34", "35")
@@ -140,7 +140,7 @@ def _f1(pairs: np.ndarray) -> float:
 def faithfulness(bench: Bench, arguments: argparse.Namespace) -> None:
     from accuracy_faithfulness import Verdict, judge
 
-    from kg.parallel import ordered_map
+    from kg.support.parallel import ordered_map
     from mathkg import Graph
 
     rows = []

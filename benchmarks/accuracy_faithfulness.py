@@ -6,7 +6,7 @@ from enum import Enum
 from accuracy_setup import Record
 
 from kg.model.candidates import CANDIDATES
-from kg.terms import Kind
+from kg.text.terms import Kind
 from mathkg import Graph
 
 _TERM_KINDS = {kind.label for kind in Kind}

@@ -22,7 +22,7 @@ import pages
 from accuracy_tables import print_table
 from measuring import MATHKG, linked_copy, run
 
-from kg.folder import GraphFolder
+from kg.storage.folder import GraphFolder
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data"
 DUMP = DATA / "wikidata/entities.json.gz"

@@ -11,14 +11,14 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from kg.folder import GraphFolder
+from kg.storage.folder import GraphFolder
 from loaders.readers import Accepted, ReadOptions, read_documents
 from queries.endpoint.publishing import publish, withdraw
 from queries.endpoint.reading import connect
 from queries.endpoint.settings import Endpoint
-from queries.options import Options
-from queries.prediction import Predictor
-from tests.endpoint import virtuoso
+from queries.predict.options import Options
+from queries.predict.predictor import Predictor
+from tests.queries.endpoint import virtuoso
 
 BUFFERS = 85_000
 """Virtuoso's advice for a machine with 1 GB to spare."""

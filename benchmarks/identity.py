@@ -16,8 +16,8 @@ from accuracy_tables import print_table
 from scipy.sparse import csr_array, triu
 
 from kg.documents import Document
-from kg.tex import with_unicode_letters
-from loaders import identity
+from kg.text.tex import with_unicode_letters
+from loaders.intake import identity
 from loaders.readers import Accepted, read_documents
 
 Rule = Callable[[Document, Document], bool]
@@ -90,7 +90,9 @@ def merged_pairs(rule: Rule, pairs: Sequence[tuple[Document, Document]], abstrac
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("papers", type=Path, help="a corpus in which each id is another paper")
-    parser.add_argument("--rule", type=Path, default=identity.__file__, help="another version of loaders/identity.py")
+    parser.add_argument(
+        "--rule", type=Path, default=identity.__file__, help="another version of loaders/intake/identity.py"
+    )
     parser.add_argument("--show", action="store_true", help="print the merged pairs whose titles differ")
     arguments = parser.parse_args()
     rule: Rule = runpy.run_path(str(arguments.rule))["same_work"]

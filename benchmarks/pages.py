@@ -25,8 +25,8 @@ import orjson
 import requests
 from measuring import MATHKG, linked_copy
 
-from kg.folder import GraphFolder
-from kg.terms import Kind, kinds_of
+from kg.storage.folder import GraphFolder
+from kg.text.terms import Kind, kinds_of
 
 TARGET_MS = 300
 WARM_VISITS = 9

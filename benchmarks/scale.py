@@ -13,11 +13,11 @@ from measuring import MATHKG, run
 from synthetic import write_corpus
 
 from kg.documents import Document
-from kg.folder import GraphFolder
+from kg.storage.folder import GraphFolder
+from loaders.intake.room import size_of
 from loaders.readers import Accepted, read_documents
-from loaders.room import size_of
-from queries.options import Options
-from queries.prediction import Predictor
+from queries.predict.options import Options
+from queries.predict.predictor import Predictor
 
 DAY = 1000
 WARM_UP, TIMED = 3000, 300

@@ -34,9 +34,9 @@ from service_clients import (
 )
 
 from kg.documents import Document
-from kg.folder import GraphFolder
+from kg.storage.folder import GraphFolder
 from loaders.readers import Accepted, ReadOptions, read_documents
-from server.production import default_workers
+from server.hosting.production import default_workers
 
 HOSTILE = {
     "endless": "SELECT (COUNT(*) AS ?n) { ?a ?b ?c FILTER EXISTS { ?d ?e ?f FILTER (MD5(STR(?f)) = STR(?a)) } }",

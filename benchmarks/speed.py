@@ -25,11 +25,11 @@ from measuring import MATHKG, linked_copy, run, warm
 from service_clients import annif_routes, annif_server, mathkg_server, rates
 
 from kg.documents import Document
-from kg.folder import GraphFolder
+from kg.storage.folder import GraphFolder
 from loaders.readers import Accepted, read_documents
-from queries.options import Options
-from queries.prediction import Predictor
-from server.production import default_workers
+from queries.predict.options import Options
+from queries.predict.predictor import Predictor
+from server.hosting.production import default_workers
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 TRAIN, DEV = (SHARED / f"data/arxiv/{name}.jsonl.gz" for name in ("train", "dev"))

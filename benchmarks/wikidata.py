@@ -19,10 +19,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from kg.folder import GraphFolder
+from kg.storage.folder import GraphFolder
 from mathkg.wikidata import link, seed
-from wikidata_seed.items import Item, read_entity
-from wikidata_seed.proposals import Proposal
+from wikidata_seed.seeding.proposals import Proposal
+from wikidata_seed.sources.items import Item, read_entity
 
 
 def report(figure: str, **values: Any) -> None:

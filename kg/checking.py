@@ -1,7 +1,7 @@
 """Reading all of a graph, to find damage."""
 
-from kg.folder import GraphFolder
-from kg.review_check import check_reviews
+from kg.review.checking import check_reviews
+from kg.storage.folder import GraphFolder
 
 
 def check(folder: GraphFolder) -> bool:

@@ -81,7 +81,7 @@ class Iris:
         return f"{self.base}document/{segment(identifier)}"
 
     def term(self, path: str) -> str:
-        """`path` is a term's kind and key, as `kg.vocabulary.Term.path` gives them."""
+        """`path` is a term's kind and key, as `kg.storage.vocabulary.Term.path` gives them."""
         return f"{self.base}term/{path}"
 
     @cached_property

@@ -5,8 +5,8 @@ from typing import Any
 from unicodedata import combining, normalize
 
 from kg.documents import Document
-from loaders.readers.records import Accepted, Record, Rejected
-from queries.answers import Answer
+from loaders.formats.records import Accepted, Record, Rejected
+from queries.predict.answers import Answer
 
 
 def document_of(record: Record) -> Document:

@@ -7,27 +7,27 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from kg.arrays import map_arrays, save_arrays
-from kg.corpus import Corpus
 from kg.errors import InputError
 from kg.iris import segment
-from kg.layout import Layout
-from kg.links import Links
-from kg.manifest import Fit, Manifest, now
 from kg.model.weights.counts import Counts, Support, published_counts
 from kg.model.weights.edges import Edges
-from kg.parallel import Mapper
-from kg.progress import Progress
 from kg.schemes import Scheme
-from kg.terms import Kind, kinds_of
-from kg.vocabulary import Vocabulary
-from loaders.counting import Counted, Labelling, count_terms, find_terms, read_labelling
-from loaders.edge_triples import edge_cells
-from loaders.fitting import fit
+from kg.storage.corpus import Corpus
+from kg.storage.layout import Layout
+from kg.storage.links import Links
+from kg.storage.manifest import Fit, Manifest, now
+from kg.storage.vocabulary import Vocabulary
+from kg.support.arrays import map_arrays, save_arrays
+from kg.support.parallel import Mapper
+from kg.support.progress import Progress
+from kg.text.terms import Kind, kinds_of
+from loaders.counting.terms import Counted, Labelling, count_terms, find_terms, read_labelling
+from loaders.fitting.folds import fit
+from loaders.fitting.training import training_set
+from loaders.rdf.edge_triples import edge_cells
+from loaders.rdf.triples import linked_terms
+from loaders.rdf.writer import store_writer
 from loaders.schemes import complete_scheme
-from loaders.storing import store_writer
-from loaders.training import training_set
-from loaders.triples import linked_terms
 
 _WORTH_A_PROCESS = 2000
 """In documents."""

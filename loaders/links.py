@@ -7,15 +7,15 @@ from dataclasses import astuple, replace
 from itertools import chain
 from pathlib import Path
 
-from kg.database import open_for_writing
 from kg.errors import InputError
-from kg.folder import GraphFolder
-from kg.folding import keyword_key
-from kg.links import COLUMNS, PERSON, QID, SCHEMA, Link, Links, link_decisions
-from kg.progress import Progress, silent
-from loaders.store import patch_store, pieces, share, stored_triples
+from kg.storage.database import open_for_writing
+from kg.storage.folder import GraphFolder
+from kg.storage.links import COLUMNS, PERSON, QID, SCHEMA, Link, Links, link_decisions
+from kg.support.progress import Progress, silent
+from kg.text.folding import keyword_key
+from loaders.rdf.store import patch_store, pieces, share, stored_triples
+from loaders.rdf.triples import Names, link_triples, linked_terms, load_triples
 from loaders.titles import write_titles
-from loaders.triples import Names, link_triples, linked_terms, load_triples
 
 _INSERT = "INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)"
 

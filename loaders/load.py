@@ -6,22 +6,22 @@ from functools import partial
 from pathlib import Path
 
 from kg.errors import InputError
-from kg.folder import GraphFolder
 from kg.iris import checked_base
-from kg.progress import Progress, silent
-from kg.settings import Settings
-from loaders.cluster import mapper_for
-from loaders.inputs import changing
-from loaders.intake import ON_CONFLICT
+from kg.storage.folder import GraphFolder
+from kg.storage.settings import Settings
+from kg.support.progress import Progress, silent
+from loaders.counting.cluster import mapper_for
+from loaders.intake.documents import ON_CONFLICT
+from loaders.intake.inputs import changing
+from loaders.intake.settings import Configurer
+from loaders.intake.summary import Summary
 from loaders.links import apply_link_decisions
 from loaders.publishing import publish
 from loaders.readers import ReadOptions, read_links
 from loaders.readers.addresses import checked_cite, checked_url
-from loaders.reviewed import reviewed_documents
+from loaders.readers.sources import Source, read_source, source_name
+from loaders.reviews.layer import reviewed_documents
 from loaders.schemes import read_conversion, read_scheme
-from loaders.settings import Configurer
-from loaders.sources import Source, read_source, source_name
-from loaders.summary import Summary
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,19 +3,19 @@
 from collections import Counter
 from dataclasses import replace
 
-from kg.arrays import map_arrays
 from kg.errors import DamageError, InputError
-from kg.generation import Generation
-from kg.inputs_digest import TOTALS, inputs_digest, settings
-from kg.layout import Layout
-from kg.manifest import Manifest
 from kg.model.weights.counts import Counts
-from kg.parallel import Mapper, ordered_map
-from kg.progress import Progress
 from kg.schemes import Scheme
-from loaders.changes import MOST_CHANGES, Changes, changes_since
-from loaders.inputs import Inputs
-from loaders.room import require_room, room_for_build, room_for_patch
+from kg.storage.generation import Generation
+from kg.storage.inputs_digest import TOTALS, inputs_digest, settings
+from kg.storage.layout import Layout
+from kg.storage.manifest import Manifest
+from kg.support.arrays import map_arrays
+from kg.support.parallel import Mapper, ordered_map
+from kg.support.progress import Progress
+from loaders.intake.changes import MOST_CHANGES, Changes, changes_since
+from loaders.intake.inputs import Inputs
+from loaders.intake.room import require_room, room_for_build, room_for_patch
 from loaders.titles import patch_titles, write_titles
 
 ALWAYS_REFITTED = 200_000
@@ -36,7 +36,7 @@ def publish(inputs: Inputs, progress: Progress, *, refit: bool | None = None, ma
             return
         refit = True
     from loaders.build import build
-    from loaders.patching import patch
+    from loaders.patch.generation import patch
 
     if previous and (changes := _patchable(inputs, previous, refit)) and _reusable(previous, refit, progress):
         require_room(layout.graph, room_for_patch(previous.layout, len(changes.gone) + len(changes.new)))

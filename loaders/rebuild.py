@@ -1,10 +1,10 @@
 """Making a graph's derived files anew."""
 
-from kg.folder import GraphFolder
-from kg.progress import Progress, silent
-from loaders.inputs import changing
+from kg.storage.folder import GraphFolder
+from kg.support.progress import Progress, silent
+from loaders.intake.inputs import changing
+from loaders.intake.summary import Summary
 from loaders.publishing import publish
-from loaders.summary import Summary
 
 
 def rebuild(folder: GraphFolder, progress: Progress = silent) -> Summary:

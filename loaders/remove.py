@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 
 from kg.errors import GraphError, NotFoundError
-from kg.folder import GraphFolder
-from kg.progress import Progress, silent
-from kg.reviews import queues
-from loaders.erasing import covered_versions, erase_marked, mark_for_erasure, marked_places
-from loaders.inputs import changing
+from kg.review.queues import queues
+from kg.storage.folder import GraphFolder
+from kg.support.progress import Progress, silent
+from loaders.intake.inputs import changing
+from loaders.intake.summary import Summary
 from loaders.publishing import publish
-from loaders.quotations import Quotations
-from loaders.reviewed import SCHEMA
-from loaders.summary import Summary
+from loaders.reviews.erasing import covered_versions, erase_marked, mark_for_erasure, marked_places
+from loaders.reviews.layer import SCHEMA
+from loaders.reviews.quotations import Quotations
 
 
 def remove(folder: GraphFolder, ids: Iterable[str], progress: Progress = silent, *, refit: bool = True) -> Summary:

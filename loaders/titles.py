@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from kg.corpus import at_rows
-from kg.database import open_for_writing
-from kg.layout import Layout
-from loaders.changes import Changes
+from kg.storage.corpus import at_rows
+from kg.storage.database import open_for_writing
+from kg.storage.layout import Layout
+from loaders.intake.changes import Changes
 
 _COLUMNS = "id, title, doi, title_digest"
 _COPY = f"INSERT INTO main.documents (rowid, {_COLUMNS}) SELECT rowid, {_COLUMNS} FROM private.documents"

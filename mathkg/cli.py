@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from kg.errors import MathKGError
-from mathkg.streams import OutputError, prepare_streams
+from mathkg.output.streams import OutputError, prepare_streams
 
 COMMANDS = (
     *("demo", "load", "remove", "rebuild", "check", "predict", "evaluate", "stats"),
@@ -58,7 +58,7 @@ def main() -> None:
 
 
 def _fail(message: str, status: int = 1) -> None:
-    from mathkg.console import note
+    from mathkg.output.console import note
 
     with suppress(OutputError):
         sys.stdout.flush()

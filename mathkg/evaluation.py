@@ -9,18 +9,18 @@ from pathlib import Path
 
 from kg.documents import Document
 from kg.errors import InputError
-from kg.generation import Generation
-from kg.progress import Progress, silent
 from kg.schemes import Concept
+from kg.storage.generation import Generation
+from kg.support.progress import Progress, silent
+from loaders.formats.records import DEFAULT_OPTIONS
 from loaders.readers import Accepted, ReadOptions, Record, Rejected, read_second_opinion
-from loaders.readers.records import DEFAULT_OPTIONS
+from loaders.readers.sources import Source, read_source, source_name
 from loaders.schemes import complete_scheme
 from loaders.schemes.notations import shaped
-from loaders.sources import Source, read_source, source_name
 from queries.evaluation.outcomes import try_documents
 from queries.evaluation.result import Evaluation
 from queries.evaluation.trial import Trial
-from queries.options import Options
+from queries.predict.options import Options
 
 _UNREADABLE = "unreadable"
 _SEEN = "already in the graph"

@@ -10,26 +10,26 @@ from typing import TYPE_CHECKING, Any, Self
 from pyoxigraph import QueryBoolean, QueryTriples
 
 from kg.errors import InputError, NotFoundError
-from kg.folder import GraphFolder
-from kg.generation import Generation
-from kg.links import Link
-from kg.parallel import batches
-from kg.progress import Progress, silent
+from kg.storage.folder import GraphFolder
+from kg.storage.generation import Generation
+from kg.storage.links import Link
+from kg.support.parallel import batches
+from kg.support.progress import Progress, silent
 from loaders.answering import as_typed
+from loaders.intake.summary import Summary
 from loaders.readers import Deleted, ReadOptions
-from loaders.sources import Source, read_source
-from loaders.summary import Summary
-from loaders.typed import checked_record, typed_options
-from mathkg.answers import answer_records, as_rows, columns
+from loaders.readers.sources import Source, read_source
+from loaders.readers.typed import checked_record, typed_options
+from mathkg.output.answers import answer_records, as_rows, columns
 from mathkg.paths import checked_graph_path
-from queries import distributions
-from queries.answers import Answer
+from queries.browse import distributions
+from queries.browse.statistics import statistics
 from queries.endpoint.settings import Endpoint
 from queries.export import export
-from queries.options import RECORD_NAMES, Options
-from queries.prediction import BATCH_SIZE, Predictor
+from queries.predict.answers import Answer
+from queries.predict.options import RECORD_NAMES, Options
+from queries.predict.predictor import BATCH_SIZE, Predictor
 from queries.sparql import plain_value, run
-from queries.statistics import statistics
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -123,7 +123,7 @@ class Graph:
     ) -> "DataFrame":
         """Write QuickStatements batches into the folder `out`, and return every proposal with its status."""
         from mathkg.wikidata import seed
-        from wikidata_seed.proposals import Proposal
+        from wikidata_seed.seeding.proposals import Proposal
 
         return _frame(seed(self.folder, out, source, **options).proposals, [field.name for field in fields(Proposal)])
 

@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from kg.errors import InputError
-from kg.folder import GraphFolder
-from kg.links import QID, Link, link_decisions
-from kg.progress import Progress, silent
+from kg.storage.folder import GraphFolder
+from kg.storage.links import QID, Link, link_decisions
+from kg.support.progress import Progress, silent
 from loaders.readers import ReadOptions, read_keywords, read_links, read_rows
-from wikidata_seed.link_review import correct_links, standing_links, undo_link
-from wikidata_seed.linking import MIN_DOCUMENTS, graph_terms, link_keywords, link_terms
-from wikidata_seed.online import Access
-from wikidata_seed.output import PROPOSALS, file_away, write_run
-from wikidata_seed.proposals import Proposal, Thresholds
-from wikidata_seed.quickstatements import Batch, read_batch
-from wikidata_seed.runs import last_run, mark_submitted, record_decisions, standing_decisions
-from wikidata_seed.seeding import SeedOptions, property_of, run_seeding
-from wikidata_seed.sources import open_source
+from wikidata_seed.linking.linker import MIN_DOCUMENTS, graph_terms, link_keywords, link_terms
+from wikidata_seed.linking.review import correct_links, standing_links, undo_link
+from wikidata_seed.seeding.output import PROPOSALS, file_away, write_run
+from wikidata_seed.seeding.proposals import Proposal, Thresholds
+from wikidata_seed.seeding.quickstatements import Batch, read_batch
+from wikidata_seed.seeding.runs import last_run, mark_submitted, record_decisions, standing_decisions
+from wikidata_seed.seeding.seeder import SeedOptions, property_of, run_seeding
+from wikidata_seed.sources.online import Access
+from wikidata_seed.sources.opening import open_source
 
 File = str | os.PathLike[str]
 
@@ -63,7 +63,7 @@ def link(
 ) -> Linked:
     """Link the graph's terms and store the links; or link `keywords`, a file or a list, and store nothing.
 
-    With no `source`, only people's decisions are stored. `access` takes the fields of `wikidata_seed.online.Access`.
+    With no `source`, only people's decisions are stored. `access` takes the fields of `Access`.
     """
     reading, undo = ReadOptions(encoding=encoding), _listed(undo)
     items = open_source(source, _access(access), progress) if source else None

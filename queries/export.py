@@ -10,10 +10,10 @@ import orjson
 from pyoxigraph import DefaultGraph, RdfFormat
 
 from kg.errors import InputError
-from kg.files import flush, replacing
-from kg.generation import Generation
-from kg.settings import PUBLISHED, SETTINGS_KEY, WITHHELD, ExportHeader, Settings
-from kg.xml_text import XmlSafeWriter
+from kg.storage.generation import Generation
+from kg.storage.settings import PUBLISHED, SETTINGS_KEY, WITHHELD, ExportHeader, Settings
+from kg.support.files import flush, replacing
+from kg.support.xml_text import XmlSafeWriter
 
 DOCUMENTS = ".jsonl"
 FORMATS = {

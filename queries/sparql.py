@@ -6,8 +6,8 @@ from typing import Any, cast
 from pyoxigraph import Literal, QueryBoolean, QuerySolutions, QueryTriples
 
 from kg.errors import QueryError
-from kg.generation import Generation
 from kg.iris import VOCABULARIES
+from kg.storage.generation import Generation
 from queries.templates import render
 
 UNDECLARED_PREFIX = "Prefix not found"

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from flask import Flask, Response
 
-from kg.folder import GraphFolder
-from server import addresses, health, pages, problems, reconcile, review
+from kg.storage.folder import GraphFolder
+from server import health, pages, reconcile, review
 from server.api import annif, openapi, paper, routes
+from server.http import addresses, problems
 from server.linked import routes as linked
 from server.settings import MEGABYTE, Settings
 from server.sparql import protocol

@@ -4,9 +4,9 @@ from typing import TypedDict
 
 from flask import Blueprint
 
-from server.addresses import current_notice
 from server.api.operations import operation
-from server.cors import allow_any_origin
+from server.http.addresses import current_notice
+from server.http.cors import allow_any_origin
 from server.state import current_generation, live_graph, refusal
 
 blueprint = allow_any_origin(Blueprint("health", __name__))

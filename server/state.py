@@ -16,8 +16,8 @@ from werkzeug.exceptions import ServiceUnavailable
 from xxhash import xxh3_64_hexdigest
 
 from kg.errors import DamageError, GraphError, MathKGError
-from kg.folder import GraphFolder
-from kg.generation import Generation
+from kg.storage.folder import GraphFolder
+from kg.storage.generation import Generation
 from queries.endpoint.reading import connect
 from queries.endpoint.settings import Endpoint
 from server.settings import Settings

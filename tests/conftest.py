@@ -5,7 +5,8 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from kg.folder import GraphFolder
+from kg.storage.folder import GraphFolder
+from mathkg import Graph
 from tests.corpora import invented_papers
 from tests.support import SAMPLE, SHARED_DATA, mathkg, sample_records, write_jsonl
 
@@ -78,3 +79,26 @@ def browser():
     playwright.expect.set_options(timeout=15_000)
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def graph(sample_graph):
+    return Graph(sample_graph)
+
+
+@pytest.fixture
+def records():
+    """Few enough to load in a moment."""
+    return sample_records()[::8]
+
+
+@pytest.fixture
+def content(tmp_path):
+    """A graph's triples, provenance aside."""
+
+    def triples(graph):
+        graph.export(tmp_path / "content.nt")
+        lines = (tmp_path / "content.nt").read_text().split("\n")
+        return {line for line in lines if "/load/" not in line.partition(" ")[0]}
+
+    return triples

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from kg.documents import Document
 from kg.model.weights.edges import Edges
 from kg.model.weights.strengths import locate, query_strengths
-from kg.parallel import weighed_batches
-from kg.sparse import Queries
-from kg.terms import Occurrences, extract, text_length
+from kg.support.parallel import weighed_batches
+from kg.support.sparse import Queries
+from kg.text.terms import Occurrences, extract, text_length
 
 BATCH_SIZE, BATCH_CHARACTERS = 128, 300_000
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg.model.weights.edges import UNIT
-from kg.sparse import entries, row_lengths, spokesmen
+from kg.support.sparse import entries, row_lengths, spokesmen
 
 CANDIDATES = 80
 _ROWS_AT_ONCE = 512

@@ -21,7 +21,7 @@ from kg.model.renumbering import Change
 from kg.model.source import EvidenceSource, Measures
 from kg.model.training import Training
 from kg.model.weights.edges import UNIT, Edges
-from kg.sparse import keeping, rows_of, strongest
+from kg.support.sparse import keeping, rows_of, strongest
 
 EVEN_SCORE = math.log(10_000)
 """A `full` score is the logarithm of the odds times 10,000, so a class with no evidence starts near zero."""

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg.sparse import keeping, only_rows
+from kg.support.sparse import keeping, only_rows
 
 Bundle = TypeVar("Bundle")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kg.errors import InputError
-from kg.progress import Progress, silent
+from kg.support.progress import Progress, silent
 from loaders.fetch.download import RemoteFile, download
 from loaders.fetch.output import target_in, writing_to
 from loaders.fetch.service import Service

@@ -11,7 +11,7 @@ from pathlib import Path
 import requests
 
 from kg.errors import InputError, ServiceError
-from kg.services import TransientError
+from kg.support.services import TransientError
 from loaders.fetch.output import partial_of, publish
 from loaders.fetch.service import CHUNK_BYTES, Service
 

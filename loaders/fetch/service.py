@@ -14,8 +14,8 @@ import requests
 from urllib3.exceptions import HTTPError
 
 from kg.errors import InputError, ServiceError
-from kg.progress import Progress, silent
-from kg.services import BUSY_STATUSES, TransientError, authority, patiently, root_cause
+from kg.support.progress import Progress, silent
+from kg.support.services import BUSY_STATUSES, TransientError, authority, patiently, root_cause
 
 ADDRESSES = {"MSC": "https://msc2020.org", "ZENODO": "https://zenodo.org", "ZBMATH": "https://api.zbmath.org/v1"}
 CONNECT_TIMEOUT_S = 3.05

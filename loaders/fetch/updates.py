@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from kg.errors import InputError, ServiceError
-from kg.progress import Progress, silent
+from kg.support.progress import Progress, silent
 from loaders.fetch.output import partial_of, publish, writing_to
 from loaders.fetch.service import Service
 

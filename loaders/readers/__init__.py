@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from loaders.readers.records import Accepted, Deleted, ReadOptions, Record, Rejected
+from loaders.formats.records import Accepted, Deleted, ReadOptions, Record, Rejected
 
 if TYPE_CHECKING:
+    from loaders.formats.tables import read_rows
     from loaders.readers.documents import read_documents, read_frame, read_mappings
     from loaders.readers.side_files import read_keywords, read_links, read_second_opinion
-    from loaders.readers.tables import read_rows
 
 __all__ = [
     "Accepted",
@@ -29,7 +29,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import late: these readers need `loaders.schemes`, which itself reads its files with this package."""
     if name in __all__:
-        for module in ("documents", "side_files", "tables"):
-            if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+        for module in ("readers.documents", "readers.side_files", "formats.tables"):
+            if found := getattr(import_module(f"loaders.{module}"), name, None):
                 return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from loaders.readers.delimited import delimited_rows
-from loaders.readers.records import Entry, Found, ReadOptions, Rejected
-from loaders.readers.source import COMMENT_MARKS, Source
-from loaders.readers.tables import raw_text
+from loaders.formats.delimited import delimited_rows
+from loaders.formats.input_file import COMMENT_MARKS, Source
+from loaders.formats.records import Entry, Found, ReadOptions, Rejected
+from loaders.formats.tables import raw_text
 
 _URIS = re.compile(r" *+(?:<\w+:[^\s<>]++> *+)++")
 

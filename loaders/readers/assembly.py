@@ -10,11 +10,10 @@ import orjson
 
 from kg.documents import Document
 from kg.schemes import Scheme
-from kg.settings import ExportHeader
-from loaders.readers import cells
-from loaders.readers.fields import CLASS_FIELDS
-from loaders.readers.headers import Repeated
-from loaders.readers.records import (
+from kg.storage.settings import ExportHeader
+from loaders.formats import cells
+from loaders.formats.headers import Repeated
+from loaders.formats.records import (
     MAX_FIELD_CHARS,
     MAX_KEYWORD_CHARS,
     Accepted,
@@ -26,6 +25,7 @@ from loaders.readers.records import (
     Rejected,
     excerpt,
 )
+from loaders.readers.fields import CLASS_FIELDS
 from loaders.schemes.codes import CodeList, CodeReader, code_reader
 from loaders.schemes.notations import MESH, MSC, notation_of
 

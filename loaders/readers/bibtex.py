@@ -9,10 +9,10 @@ from bibtexparser import model
 from bibtexparser.splitter import Splitter
 
 from kg.errors import InputError
-from loaders.readers.cells import split_items
-from loaders.readers.fields import document_headers
-from loaders.readers.headers import header_key, pick
-from loaders.readers.records import (
+from loaders.formats.cells import split_items
+from loaders.formats.headers import header_key, pick
+from loaders.formats.input_file import Source
+from loaders.formats.records import (
     FROM_ZBMATH,
     MAX_FIELD_CHARS,
     MAX_RECORD_CHARS,
@@ -23,7 +23,7 @@ from loaders.readers.records import (
     ReadOptions,
     Rejected,
 )
-from loaders.readers.source import Source
+from loaders.readers.fields import document_headers
 from loaders.readers.tex_text import tex_to_text
 from loaders.schemes.notations import MSC_CODE
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
 from kg.schemes import Scheme
+from loaders.formats.delimited import SEPARATORS, split_line
+from loaders.formats.input_file import Source, open_source
+from loaders.formats.records import DEFAULT_OPTIONS, ReadOptions, Record
 from loaders.readers import exports
 from loaders.readers.annif import has_subjects
 from loaders.readers.assembly import OnExport, assemble
-from loaders.readers.delimited import SEPARATORS, split_line
 from loaders.readers.fields import EVIDENCE_FIELDS, document_headers
 from loaders.readers.mappings import mapping_entries
-from loaders.readers.records import DEFAULT_OPTIONS, ReadOptions, Record
-from loaders.readers.source import Source, open_source
 
 if TYPE_CHECKING:
     import pandas

@@ -11,12 +11,12 @@ import orjson
 
 from kg.errors import InputError
 from kg.iris import checked_base
-from kg.links import QID
 from kg.schemes import Scheme
-from kg.settings import EXPORT_FORMAT, PUBLISHED, SETTINGS_KEY, WITHHELD, ExportHeader
+from kg.storage.links import QID
+from kg.storage.settings import EXPORT_FORMAT, PUBLISHED, SETTINGS_KEY, WITHHELD, ExportHeader
+from loaders.formats.cells import read_text
+from loaders.formats.records import REGISTRIES, FieldError, Origin, excerpt
 from loaders.readers.addresses import checked_cite, checked_url
-from loaders.readers.cells import read_text
-from loaders.readers.records import REGISTRIES, FieldError, Origin, excerpt
 
 OPENING = re.compile(rf'\{{\s*"{SETTINGS_KEY}"\s*:')
 MAX_HEADER_CHARS = 256_000_000

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from kg.errors import InputError
-from loaders.readers.headers import Headers, Layout, header_key, pick
-from loaders.readers.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Entry, Found, Origin, ReadOptions, Rejected
-from loaders.readers.source import Source
-from loaders.readers.tables import open_table
+from loaders.formats.headers import Headers, Layout, header_key, pick
+from loaders.formats.input_file import Source
+from loaders.formats.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Entry, Found, Origin, ReadOptions, Rejected
+from loaders.formats.tables import open_table
 
 DOCUMENT_FIELDS = {
     "id": "de zbmath_id document_id doc_id paper_id article_id record_id identifier pmid pubmed_id arxiv_id "

@@ -8,11 +8,11 @@ from typing import Any
 import orjson
 
 from kg.errors import InputError
-from kg.settings import ExportHeader
+from kg.storage.settings import ExportHeader
+from loaders.formats.input_file import COMMENT_MARKS, HEAD_BYTES, Source
+from loaders.formats.records import MAX_RECORD_CHARS, Found, ReadOptions, Rejected
 from loaders.readers import exports
 from loaders.readers.mappings import Parsed, mapping_entries
-from loaders.readers.records import MAX_RECORD_CHARS, Found, ReadOptions, Rejected
-from loaders.readers.source import COMMENT_MARKS, HEAD_BYTES, Source
 
 _ENVELOPES = ("result", "results", "documents", "records", "data", "items", "papers", "articles")
 _ENVELOPE_START = re.compile(rf'\{{\s*"(?:{"|".join(_ENVELOPES)})"\s*:\s*\[\s*\{{')

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from kg.errors import InputError
-from loaders.readers.cells import split_items
-from loaders.readers.records import Entry, FieldError, Found, ReadOptions
-from loaders.readers.source import Source
+from loaders.formats.cells import split_items
+from loaders.formats.input_file import Source
+from loaders.formats.records import Entry, FieldError, Found, ReadOptions
 from loaders.readers.tex_text import MAX_TEX_CHARS, tex_to_text
 
 MAX_MACRO_DEPTH = 4

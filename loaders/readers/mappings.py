@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import Any
 
 from kg.errors import InputError
-from kg.settings import SETTINGS_KEY, ExportHeader
+from kg.storage.settings import SETTINGS_KEY, ExportHeader
+from loaders.formats.headers import Layout, pick
+from loaders.formats.records import MAX_FIELD_CHARS, Entry, FieldError, Found, Origin, ReadOptions, Rejected, excerpt
 from loaders.readers.exports import read_header, read_origin
 from loaders.readers.fields import document_headers, follows_zbmath, origin_by_header
-from loaders.readers.headers import Layout, pick
-from loaders.readers.records import MAX_FIELD_CHARS, Entry, FieldError, Found, Origin, ReadOptions, Rejected, excerpt
 from loaders.readers.zbmath_json import is_zbmath_record, zbmath_entry
 
 Parsed = tuple[int, Any, str | None]

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kg.errors import InputError
-from loaders.readers.records import FROM_PUBMED, MAX_RECORD_CHARS, Entry, Found, ReadOptions, Rejected
-from loaders.readers.source import Source
+from loaders.formats.input_file import Source
+from loaders.formats.records import FROM_PUBMED, MAX_RECORD_CHARS, Entry, Found, ReadOptions, Rejected
 
 _TAGGED = re.compile(r"([A-Z]{2,4})\s{0,3}-(?:\s|$|(?<=PMID-))")
 _SECTION_LABEL = re.compile(r"(?:^|(?<=[.?!)] ))(?:AIM|[A-Z][A-Z ,/&-]{2,40}[A-Z]): ")

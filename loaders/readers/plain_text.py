@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from loaders.readers.records import Entry, Found, ReadOptions
-from loaders.readers.source import Source
+from loaders.formats.input_file import Source
+from loaders.formats.records import Entry, Found, ReadOptions
 
 MAX_TITLE_CHARS = 300
 _HEADING = re.compile(

@@ -9,13 +9,13 @@ from typing import Any
 from pyoxigraph import Literal
 
 from kg.errors import InputError
-from kg.folding import keyword_key
 from kg.iris import name_of
-from kg.settings import ExportHeader
-from loaders.readers.cells import given
-from loaders.readers.records import ZBMATH, Entry, Found, Origin, ReadOptions
-from loaders.readers.source import Source
-from loaders.readers.triples import DCTERMS, RDF, SKOS, local_part, read_triples
+from kg.storage.settings import ExportHeader
+from kg.text.folding import keyword_key
+from loaders.formats.cells import given
+from loaders.formats.input_file import Source
+from loaders.formats.records import ZBMATH, Entry, Found, Origin, ReadOptions
+from loaders.formats.triples import DCTERMS, RDF, SKOS, local_part, read_triples
 
 _SCHEMA = ("https://schema.org/", "http://schema.org/")
 _ARTICLE = {namespace + "ScholarlyArticle" for namespace in _SCHEMA}

@@ -4,16 +4,16 @@ import re
 from pathlib import Path
 
 from kg.errors import InputError
-from kg.folding import keyword_key
-from kg.links import PERSON, QID, Link
 from kg.schemes import Scheme
-from loaders.readers.cells import MISSING, cell_text, one_line, read_id, read_list, read_text, unquoted
-from loaders.readers.delimited import SEPARATORS, split_line
+from kg.storage.links import PERSON, QID, Link
+from kg.text.folding import keyword_key
+from loaders.formats.cells import MISSING, cell_text, one_line, read_id, read_list, read_text, unquoted
+from loaders.formats.delimited import SEPARATORS, split_line
+from loaders.formats.headers import Headers, header_key
+from loaders.formats.input_file import open_source
+from loaders.formats.records import DEFAULT_OPTIONS, MAX_KEYWORD_CHARS, FieldError, ReadOptions, excerpt
+from loaders.formats.tables import Table, open_table
 from loaders.readers.fields import DOCUMENT_FIELDS, follows_zbmath
-from loaders.readers.headers import Headers, header_key
-from loaders.readers.records import DEFAULT_OPTIONS, MAX_KEYWORD_CHARS, FieldError, ReadOptions, excerpt
-from loaders.readers.source import open_source
-from loaders.readers.tables import Table, open_table
 from loaders.schemes.codes import CodeReader, code_reader
 from loaders.schemes.notations import MSC, notation_of
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from kg.errors import InputError
-from loaders.readers.cells import given
-from loaders.readers.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Deleted, Entry, Found, ReadOptions, Rejected
-from loaders.readers.source import Source
-from loaders.readers.xml_records import Element, local_name, text, texts, xml_records
+from loaders.formats.cells import given
+from loaders.formats.input_file import Source
+from loaders.formats.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Deleted, Entry, Found, ReadOptions, Rejected
+from loaders.formats.xml_records import Element, local_name, text, texts, xml_records
 from loaders.schemes.notations import MSC, notation_of
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument", "record", "error")

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from loaders.readers.cells import given
-from loaders.readers.records import FROM_ZBMATH, Entry, Found, Rejected
+from loaders.formats.cells import given
+from loaders.formats.records import FROM_ZBMATH, Entry, Found, Rejected
 
 
 def is_zbmath_record(record: Mapping[str, Any]) -> bool:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from kg.errors import InputError
 from kg.schemes import Concept, Scheme
-from loaders.readers.cells import cell_text, read_list
-from loaders.readers.headers import Headers
-from loaders.readers.records import DEFAULT_OPTIONS, FieldError, ReadOptions
-from loaders.readers.source import open_source
-from loaders.readers.tables import open_table
+from loaders.formats.cells import cell_text, read_list
+from loaders.formats.headers import Headers
+from loaders.formats.input_file import open_source
+from loaders.formats.records import DEFAULT_OPTIONS, FieldError, ReadOptions
+from loaders.formats.tables import open_table
 from loaders.schemes.codes import CodeReader
 from loaders.schemes.notations import PLAIN, notation_of, shaped, with_ancestors
 

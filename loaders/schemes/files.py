@@ -5,8 +5,8 @@ from pathlib import Path
 
 from kg.errors import InputError
 from kg.schemes import Scheme
-from loaders.readers.records import DEFAULT_OPTIONS, ReadOptions
-from loaders.readers.source import Source, open_source
+from loaders.formats.input_file import Source, open_source
+from loaders.formats.records import DEFAULT_OPTIONS, ReadOptions
 
 _MSC2020 = re.compile(rb"00-XX\W+General and overarching topics; collections")
 
@@ -43,7 +43,7 @@ def _msc2020_encoding(source: Source) -> str | None:
 
 
 def _is_table(source: Source, options: ReadOptions) -> bool:
-    from loaders.readers.delimited import SEPARATORS, split_line
+    from loaders.formats.delimited import SEPARATORS, split_line
     from loaders.schemes.tabular import scheme_headers
 
     headers, lines = scheme_headers(options), source.opening.splitlines()[:10]

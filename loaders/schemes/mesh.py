@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from kg.schemes import Concept, Scheme
-from loaders.readers.cells import one_line
-from loaders.readers.source import Source
+from loaders.formats.cells import one_line
+from loaders.formats.input_file import Source
 from loaders.schemes.building import build_scheme
 
 _PUBLICATION_TYPES = "V"
@@ -32,7 +32,7 @@ def placed_by_tree_numbers(concepts: dict[str, Concept], trees: Mapping[str, Seq
 
 def read_mesh_xml(source: Source) -> Scheme:
     """NLM's descriptor file."""
-    from loaders.readers.xml_records import xml_records
+    from loaders.formats.xml_records import xml_records
 
     concepts, trees = {}, {}
     for record in xml_records(source, "DescriptorRecord", what="MeSH descriptors"):

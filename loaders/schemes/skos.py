@@ -7,9 +7,9 @@ from pyoxigraph import NamedNode
 
 from kg.errors import InputError
 from kg.schemes import Concept, Scheme
-from loaders.readers.cells import one_line
-from loaders.readers.source import Source
-from loaders.readers.triples import DCTERMS, RDF, RDFS, SKOS, UNSTATED_BASE, local_part, read_triples
+from loaders.formats.cells import one_line
+from loaders.formats.input_file import Source
+from loaders.formats.triples import DCTERMS, RDF, RDFS, SKOS, UNSTATED_BASE, local_part, read_triples
 from loaders.schemes.building import build_scheme
 
 _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"

@@ -10,8 +10,8 @@ from mathkg.commands.shared import graph_argument
 def command(graph: str) -> None:
     """Read every file of the graph, and fail if one is damaged."""
     from kg.checking import check
-    from kg.folder import GraphFolder
-    from mathkg.console import printable
+    from kg.storage.folder import GraphFolder
+    from mathkg.output.console import printable
 
     if check(GraphFolder(graph)):
         print(printable(f"{graph} is whole."))

@@ -18,7 +18,7 @@ def command(serve: bool) -> None:
     """Load the bundled sample, print an explained prediction, and serve the editor's pages on it."""
     from platformdirs import user_cache_path
 
-    from server.scratch import room_needed, scratch_folder
+    from server.hosting.scratch import room_needed, scratch_folder
 
     if not serve:
         with scratch_folder() as scratch, room_needed():
@@ -42,13 +42,13 @@ def _free_port() -> int:
 
 def _load_and_predict(graph: Path, base_iri: str | None) -> None:
     from kg.documents import Document
-    from kg.folder import GraphFolder
+    from kg.storage.folder import GraphFolder
     from loaders.load import LoadOptions, load
     from loaders.rebuild import rebuild
-    from mathkg.answers import print_answer
-    from mathkg.console import progress_display
-    from queries.options import Options
-    from queries.prediction import Predictor
+    from mathkg.output.answers import print_answer
+    from mathkg.output.console import progress_display
+    from queries.predict.options import Options
+    from queries.predict.predictor import Predictor
 
     folder, keywords = GraphFolder(graph), ("black hole", "path integral")
     with progress_display() as progress:

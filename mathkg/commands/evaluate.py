@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mathkg.commands.shared import FILE, declared_options, format_option, graph_argument, read_options, reading_options
-from queries.options import OPTIONS
+from queries.predict.options import OPTIONS
 
 _MEASURES = {"nDCG": "ndcg", "precision": "p", "recall": "r", "F1": "f1"}
 
@@ -43,9 +43,9 @@ def command(
     hasten()
     import orjson
 
-    from kg.folder import GraphFolder
-    from mathkg.console import note, progress_display
+    from kg.storage.folder import GraphFolder
     from mathkg.evaluation import evaluate
+    from mathkg.output.console import note, progress_display
 
     reading = read_options(encoding, columns, input_format)
     with GraphFolder(graph).open() as generation, progress_display() as progress:
@@ -63,7 +63,7 @@ def command(
 
 
 def _print_scores(summary: dict[str, Any]) -> None:
-    from mathkg.console import print_table
+    from mathkg.output.console import print_table
     from queries.evaluation.metrics import CUTOFFS
 
     def table(title: str, sides: dict[str, dict[str, float]]) -> None:

@@ -16,8 +16,8 @@ def command(graph: str, file: Path) -> None:
     FILE ends in .ttl, .nt, .rdf or .jsonld for RDF. Ending in .jsonl, it holds the documents with their withheld
     abstracts, and the graph's settings; only you can read it. Each ending may be followed by .gz.
     """
-    from kg.folder import GraphFolder
-    from mathkg.console import note, progress_display
+    from kg.storage.folder import GraphFolder
+    from mathkg.output.console import note, progress_display
     from queries.export import export
 
     with GraphFolder(graph).open() as generation, progress_display() as progress:

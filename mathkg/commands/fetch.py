@@ -52,7 +52,7 @@ def command(
 
     from loaders.fetch.datasets import fetch_dataset
     from loaders.fetch.updates import fetch_updates
-    from mathkg.console import note, progress_display
+    from mathkg.output.console import note, progress_display
 
     if name != _UPDATES and (after, graph, limit) != (None, None, None):
         raise click.UsageError(f"--after, --graph and --limit apply only to {_UPDATES}")
@@ -77,7 +77,7 @@ def _greatest_id_in(graph: str) -> int:
     from pathlib import Path
 
     from kg.errors import InputError
-    from kg.folder import GraphFolder
+    from kg.storage.folder import GraphFolder
     from loaders.fetch.updates import greatest_id
 
     with GraphFolder(Path(graph)).open() as generation:

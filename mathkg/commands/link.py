@@ -44,10 +44,10 @@ def command(graph: str, keywords: Path | None, **options: Any) -> None:
     import csv
     import sys
 
-    from kg.folder import GraphFolder
-    from kg.links import PERSON
-    from kg.spreadsheets import as_text
-    from mathkg.console import printable, progress_display
+    from kg.storage.folder import GraphFolder
+    from kg.storage.links import PERSON
+    from kg.support.spreadsheets import as_text
+    from mathkg.output.console import printable, progress_display
     from mathkg.wikidata import link
 
     with progress_display() as progress:

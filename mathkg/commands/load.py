@@ -51,10 +51,10 @@ def command(
     The graph remembers its scheme and settings. With no FILE, only the options and the review decisions are applied.
     A new graph takes them from a .jsonl file that `mathkg export` wrote, where no option gives them.
     """
-    from kg.folder import GraphFolder
+    from kg.storage.folder import GraphFolder
     from loaders.load import LoadOptions, load
-    from mathkg.console import progress_display
-    from mathkg.summaries import print_summary
+    from mathkg.output.console import progress_display
+    from mathkg.output.summaries import print_summary
 
     settings = LoadOptions(reading=read_options(encoding, columns, input_format), **options)
     with progress_display() as progress:

@@ -15,7 +15,7 @@ from mathkg.commands.shared import (
     read_options,
     reading_options,
 )
-from queries.options import CONTENT_FIELDS, OPTIONS
+from queries.predict.options import CONTENT_FIELDS, OPTIONS
 
 
 @click.command("predict")
@@ -41,8 +41,8 @@ def command(
     from mathkg.startup import hasten
 
     hasten()
-    from loaders.typed import typed_options
-    from mathkg.printing import Printer
+    from loaders.readers.typed import typed_options
+    from mathkg.output.printing import Printer
 
     fields = {field.name: options.pop(field.name) for field in CONTENT_FIELDS}
     if any(fields.values()) == (file is not None):

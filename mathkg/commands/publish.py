@@ -31,8 +31,8 @@ def command(
     """
     import signal
 
-    from kg.folder import GraphFolder
-    from mathkg.console import progress_display
+    from kg.storage.folder import GraphFolder
+    from mathkg.output.console import progress_display
     from queries.endpoint import publishing
 
     if not endpoint:

@@ -28,8 +28,8 @@ def command(graph: str, query: str, output_format: str, endpoint: "Endpoint | No
 
     from pyoxigraph import QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
 
-    from kg.spreadsheets import as_text
-    from mathkg.console import print_table
+    from kg.support.spreadsheets import as_text
+    from mathkg.output.console import print_table
     from queries.sparql import run
 
     with open_graph(graph, endpoint) as generation:

@@ -9,10 +9,10 @@ from mathkg.commands.shared import graph_argument
 @graph_argument
 def command(graph: str) -> None:
     """Make the store and the cache anew from the graph's kept inputs."""
-    from kg.folder import GraphFolder
+    from kg.storage.folder import GraphFolder
     from loaders.rebuild import rebuild
-    from mathkg.console import progress_display
-    from mathkg.summaries import print_summary
+    from mathkg.output.console import progress_display
+    from mathkg.output.summaries import print_summary
 
     with progress_display() as progress:
         summary = rebuild(GraphFolder(graph), progress)

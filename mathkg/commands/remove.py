@@ -11,10 +11,10 @@ from mathkg.commands.shared import graph_argument
 @click.option("--refit/--no-refit", default=True, help="With no refit it is quick, but the weights keep their traces.")
 def command(graph: str, ids: tuple[str, ...], refit: bool) -> None:
     """Take documents out of a graph, as if they had never been loaded, and erase their text from its queues."""
-    from kg.folder import GraphFolder
+    from kg.storage.folder import GraphFolder
     from loaders.remove import remove
-    from mathkg.console import progress_display
-    from mathkg.summaries import print_summary
+    from mathkg.output.console import progress_display
+    from mathkg.output.summaries import print_summary
 
     with progress_display() as progress:
         summary = remove(GraphFolder(graph), ids, progress, refit=refit)

@@ -39,8 +39,8 @@ def command(graph: str, out: Path, **options: Any) -> None:
     """
     from collections import Counter
 
-    from kg.folder import GraphFolder
-    from mathkg.console import note, printable, progress_display
+    from kg.storage.folder import GraphFolder
+    from mathkg.output.console import note, printable, progress_display
     from mathkg.wikidata import seed
 
     with progress_display() as progress:

@@ -46,10 +46,10 @@ def command(graph: str, host: str, port: int, workers: int | None, **limits: Any
     The review pages need the operator's token: MATHKG_TOKEN, else a new one at each start.
     """
     from kg.errors import InputError
-    from kg.folder import GraphFolder
-    from mathkg.console import log_as_notes, note
-    from server import production
-    from server.addresses import base_notice, networks
+    from kg.storage.folder import GraphFolder
+    from mathkg.output.console import log_as_notes, note
+    from server.hosting import production
+    from server.http.addresses import base_notice, networks
     from server.sparql.sandbox import can_deny_sockets
 
     if token := os.environ.pop("MATHKG_TOKEN", "").strip():
@@ -75,7 +75,7 @@ def command(graph: str, host: str, port: int, workers: int | None, **limits: Any
 
 def _offer(link: str | None, scratch: Path) -> None:
     """What is no terminal is probably a log, where no token belongs. Only the operator can read `scratch`."""
-    from mathkg.console import note
+    from mathkg.output.console import note
 
     if link and sys.stderr.isatty():
         note(f"To review, open {link}")

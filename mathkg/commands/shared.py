@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import click
 
 from mathkg.paths import checked_graph_path
-from queries.parameters import Parameter
+from queries.predict.parameters import Parameter
 
 if TYPE_CHECKING:
-    from kg.generation import Generation
+    from kg.storage.generation import Generation
     from loaders.readers import ReadOptions
     from queries.endpoint.settings import Endpoint
 
@@ -88,7 +88,7 @@ def _endpoint(url: str, allow_cleartext: bool, settings: dict[str, Any]) -> "End
 
 
 def open_graph(graph: str, endpoint: "Endpoint | None") -> "Generation":
-    from kg.folder import GraphFolder
+    from kg.storage.folder import GraphFolder
 
     generation = GraphFolder(graph).open()
     if endpoint:

@@ -12,9 +12,9 @@ def command(graph: str, output_format: str) -> None:
     """Show a graph's size, and the mean length and entropy (in bits) of its two indexes."""
     import orjson
 
-    from kg.folder import GraphFolder
-    from mathkg.console import print_table
-    from queries.statistics import statistics
+    from kg.storage.folder import GraphFolder
+    from mathkg.output.console import print_table
+    from queries.browse.statistics import statistics
 
     with GraphFolder(graph).open() as generation:
         figures = statistics(generation)

@@ -11,7 +11,7 @@ from pyoxigraph import NamedNode
 from xxhash import xxh3_128_hexdigest
 
 from kg.errors import InputError
-from kg.generation import Generation
+from kg.storage.generation import Generation
 from queries.endpoint.client import Client
 from queries.endpoint.settings import EndpointError
 

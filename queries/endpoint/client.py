@@ -13,7 +13,7 @@ import requests
 from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
 
 from kg.errors import QueryError
-from kg.services import BUSY_STATUSES, root_cause
+from kg.support.services import BUSY_STATUSES, root_cause
 from queries.endpoint.settings import PASSWORD_VARIABLE, Endpoint, EndpointError, TimedOut, Unavailable
 
 SECONDS_TO_CONNECT = 10

@@ -11,9 +11,9 @@ from typing import TypeVar
 from pyoxigraph import DefaultGraph, RdfFormat
 
 from kg.errors import MathKGError
-from kg.generation import Generation
-from kg.progress import Progress, silent
-from kg.services import patiently
+from kg.storage.generation import Generation
+from kg.support.progress import Progress, silent
+from kg.support.services import patiently
 from queries.endpoint.catalogue import Catalogue, Version, stamp_of
 from queries.endpoint.client import SECONDS_TO_WRITE, Client
 from queries.endpoint.settings import Endpoint, EndpointError, TimedOut, check_url

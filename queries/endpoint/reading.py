@@ -19,9 +19,9 @@ from pyoxigraph import (
 )
 
 from kg.errors import QueryError
-from kg.generation import Generation
 from kg.iris import Iris
-from kg.parallel import batches
+from kg.storage.generation import Generation
+from kg.support.parallel import batches
 from queries.endpoint.catalogue import Catalogue, Version, stamp_of
 from queries.endpoint.client import Client, Reply, Row, TooManyToSort
 from queries.endpoint.selection import Selection, outermost

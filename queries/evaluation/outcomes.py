@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kg.documents import Document
-from kg.generation import Generation
 from kg.model.batch import batches_of
 from kg.model.calibration.familiarity import Circumstances, circumstances
 from kg.model.evidence.neighbours import Nearest, Neighbours
-from kg.parallel import ordered_map
-from queries.answers import Answer
+from kg.storage.generation import Generation
+from kg.support.parallel import ordered_map
 from queries.evaluation.metrics import CUTOFFS
 from queries.evaluation.views import EVERYTHING, evidence_views, formula_views
-from queries.options import Options
-from queries.prediction import Predictor
+from queries.predict.answers import Answer
+from queries.predict.options import Options
+from queries.predict.predictor import Predictor
 
 ASSIGNED_CONFIDENCE = 0.3
 """For F1 by class, a document gets its first class and all that are this sure. With calibrated confidences, the

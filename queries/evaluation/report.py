@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from kg import tex
 from kg.errors import InputError
-from kg.files import replacing
+from kg.support.files import replacing
+from kg.text import tex
 from queries.evaluation.metrics import Bin, calibration_error
 from queries.evaluation.outcomes import ASSIGNED_CONFIDENCE
 from queries.evaluation.ranking_tables import ALL, REVIEWED

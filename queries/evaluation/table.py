@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from kg.spreadsheets import as_text
+from kg.support.spreadsheets import as_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from kg.generation import Generation
 from kg.schemes import Scheme
+from kg.storage.generation import Generation
 from queries.evaluation.metrics import Tally
 from queries.evaluation.outcomes import Outcome
 from queries.evaluation.views import EVERYTHING
-from queries.options import LEVELS, Options
+from queries.predict.options import LEVELS, Options
 
 TOP, MIDDLE, CLASS = LEVELS
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from kg import tex
 from kg.documents import Document
-from kg.terms import END_OF_FIELD
+from kg.text import tex
+from kg.text.terms import END_OF_FIELD
 
 EVERYTHING = "everything"
 EVIDENCE_VIEWS = ("keywords", "text", "references")

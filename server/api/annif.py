@@ -7,14 +7,14 @@ from flask import Blueprint, Response, abort
 from msgspec import Meta, Struct, defstruct, field
 
 from kg.errors import NotFoundError
-from loaders.typed import typed_document
-from queries.options import CONTENT_FIELDS, MOST_CLASSES
+from loaders.readers.typed import typed_document
+from queries.predict.options import CONTENT_FIELDS, MOST_CLASSES
 from server.api.operations import operation
 from server.api.predicting import predict_many
 from server.api.reading import check_batch
 from server.api.shapes import Language, Text
-from server.cors import allow_any_origin
-from server.language import languages
+from server.http.cors import allow_any_origin
+from server.http.language import languages
 from server.state import current_generation
 
 PROJECTS = {"mathkg": "full", "mathkg-graph": "graph", "mathkg-paper": "paper"}

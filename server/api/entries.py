@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from kg.errors import NotFoundError
-from kg.generation import Generation
 from kg.iris import name_of
-from kg.terms import Kind
-from kg.vocabulary import Term
-from queries.distributions import find_term
+from kg.storage.generation import Generation
+from kg.storage.vocabulary import Term
+from kg.text.terms import Kind
+from queries.browse.distributions import find_term
 from server.api.shapes import ClassEntry, TermEntry
 
 _KINDS = {kind.label: kind for kind in Kind}

@@ -7,12 +7,12 @@ from typing import Any, TypedDict
 import msgspec
 from flask import Blueprint, Response, request
 
-from server import problems
 from server.api.annif import PROJECTS
 from server.api.operations import OPERATIONS, Operation
-from server.cors import allow_any_origin
-from server.formats import HTML, RDF_FORMATS, RESULT_FORMATS
-from server.replies import json_reply
+from server.http import problems
+from server.http.cors import allow_any_origin
+from server.http.formats import HTML, RDF_FORMATS, RESULT_FORMATS
+from server.http.replies import json_reply
 from server.sparql.protocol import DIRECT, FORM
 from server.state import settings
 

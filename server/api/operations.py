@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 from flask import Blueprint, Response, request
 
 from server.api.reading import from_json, from_parameters
-from server.replies import json_reply
+from server.http.replies import json_reply
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "query": from_parameters,

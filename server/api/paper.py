@@ -6,13 +6,13 @@ from urllib.parse import quote
 from flask import Blueprint, render_template
 from msgspec import Meta, Struct
 
-from kg.links import Link
-from queries.keywords import FoundKeyword
-from server.addresses import local_url
+from kg.storage.links import Link
+from queries.browse.keywords import FoundKeyword
 from server.api.operations import operation
 from server.api.predicting import answer_one, keywords_in
 from server.api.shapes import Text
-from server.cors import allow_any_origin
+from server.http.addresses import local_url
+from server.http.cors import allow_any_origin
 from server.state import current_generation
 
 CLASSES_LISTED = 5

@@ -1,4 +1,4 @@
-"""The one way from a request to `queries.prediction`."""
+"""The one way from a request to `queries.predict.predictor`."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -7,14 +7,14 @@ from typing import Any
 from flask import abort
 
 from kg.documents import Document
-from kg.parallel import batches
+from kg.support.parallel import batches
 from loaders.answering import as_typed, document_of
-from loaders.typed import checked_record, typed_options, typed_record
-from queries.answers import Answer
-from queries.keywords import FoundKeyword, find_keywords
-from queries.prediction import BATCH_SIZE, Predictor
-from server.capacity import Share
-from server.language import caption_language
+from loaders.readers.typed import checked_record, typed_options, typed_record
+from queries.browse.keywords import FoundKeyword, find_keywords
+from queries.predict.answers import Answer
+from queries.predict.predictor import BATCH_SIZE, Predictor
+from server.http.capacity import Share
+from server.http.language import caption_language
 from server.state import current_generation
 
 LONG_TEXT_CHARS = 250_000

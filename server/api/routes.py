@@ -5,19 +5,19 @@ from typing import Any
 
 from flask import Blueprint
 
-from queries import distributions
-from queries.answers import Answer
-from queries.distributions import ClassCount, TermCount
-from queries.options import OPTIONS, RECORD_NAMES
-from queries.search import search_classes
+from queries.browse import distributions
+from queries.browse.distributions import ClassCount, TermCount
+from queries.browse.search import search_classes
+from queries.predict.answers import Answer
+from queries.predict.options import OPTIONS, RECORD_NAMES
 from server.api import shapes
 from server.api.entries import class_entry, named_term, term_entries
 from server.api.operations import operation
 from server.api.predicting import answer_all, answer_one, keywords_in
 from server.api.reading import check_batch
 from server.codes import class_code
-from server.cors import allow_any_origin
-from server.language import caption_language
+from server.http.cors import allow_any_origin
+from server.http.language import caption_language
 from server.state import current_generation
 
 _EXAMPLE = {"title": "Entropy of a black hole", "keywords": ["black hole", "path integral"]}

@@ -1,13 +1,13 @@
-"""The requests and replies of `/api`, beside `queries.answers`."""
+"""The requests and replies of `/api`, beside `queries.predict.answers`."""
 
 from typing import Annotated, Any, Literal, TypedDict
 
 from msgspec import Meta, Struct, defstruct
 
-from loaders.readers.records import MAX_FIELD_CHARS, MAX_KEYWORD_CHARS
-from queries.answers import Answer
-from queries.options import DOCUMENT_FIELDS, LONGEST_LANGUAGE_TAG, MOST_CLASSES, OPTIONS, RECORD_NAMES
-from queries.parameters import MOST_LISTED, Parameter
+from loaders.formats.records import MAX_FIELD_CHARS, MAX_KEYWORD_CHARS
+from queries.predict.answers import Answer
+from queries.predict.options import DOCUMENT_FIELDS, LONGEST_LANGUAGE_TAG, MOST_CLASSES, OPTIONS, RECORD_NAMES
+from queries.predict.parameters import MOST_LISTED, Parameter
 
 Text = Annotated[str, Meta(max_length=MAX_FIELD_CHARS)]
 Name = Annotated[str, Meta(max_length=MAX_KEYWORD_CHARS)]

@@ -2,11 +2,11 @@
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
-from kg.generation import Generation
 from kg.iris import VOCABULARIES, WIKIDATA
-from kg.links import QID
-from kg.xml_text import xml_safe
-from loaders.triples import Names, load_triples
+from kg.storage.generation import Generation
+from kg.storage.links import QID
+from kg.support.xml_text import xml_safe
+from loaders.rdf.triples import Names, load_triples
 from server.linked.descriptions import PAGE_SIZE, Description, pointing_to, statements_of
 
 DUMP, LINKS_DUMP = "dump.nt.gz", "linkset.nt"

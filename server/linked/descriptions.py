@@ -6,7 +6,7 @@ from pathlib import Path
 from pyoxigraph import CanonicalizationAlgorithm, Dataset, DefaultGraph, NamedNode, Triple, parse
 
 from kg.errors import NotFoundError
-from kg.generation import Generation
+from kg.storage.generation import Generation
 from queries.sparql import local_solutions
 
 PAGE_SIZE = 200

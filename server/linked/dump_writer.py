@@ -4,12 +4,12 @@ import os
 import sys
 from pathlib import Path
 
-from kg.children import NICENESS
-from kg.generation import Generation
-from kg.layout import Layout
-from kg.parallel import serve_only
+from kg.storage.generation import Generation
+from kg.storage.layout import Layout
+from kg.support.children import NICENESS
+from kg.support.parallel import serve_only
 from queries.export import export
-from server.scratch import NO_ROOM
+from server.hosting.scratch import NO_ROOM
 
 NO_ROOM_MARK = "no-room"
 """The name under which a writer says that the disk filled up. An empty file needs no room."""

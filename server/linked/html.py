@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from flask import render_template
 from pyoxigraph import Literal, NamedNode
 
-from kg.generation import Generation
 from kg.iris import VOCABULARIES, name_of
-from server.addresses import current_notice, local_url
-from server.language import caption_language
+from kg.storage.generation import Generation
+from server.http.addresses import current_notice, local_url
+from server.http.language import caption_language
 from server.linked.dataset import MORE_PREFIXES
 from server.linked.descriptions import Description
 from server.state import current_generation

@@ -7,13 +7,13 @@ from pyoxigraph import NamedNode, RdfFormat, Triple, serialize
 from xxhash import xxh3_128_hexdigest
 
 from kg.iris import VOCABULARIES
-from server.addresses import local_url
-from server.formats import HTML, RDF_FORMATS, negotiate
+from server.http.addresses import local_url
+from server.http.formats import HTML, RDF_FORMATS, negotiate
+from server.http.wellformed import require_well_formed
 from server.linked.dataset import MORE_PREFIXES
 from server.linked.descriptions import Description
 from server.linked.html import render_page
 from server.state import current_generation
-from server.wellformed import require_well_formed
 
 _OFFERED = [*list(RDF_FORMATS)[:4], HTML, *list(RDF_FORMATS)[4:]]
 

@@ -10,11 +10,11 @@ from pyoxigraph import NamedNode, RdfFormat, serialize
 import kg
 from kg.errors import NotFoundError
 from kg.iris import VOCABULARIES, name_of
-from queries.distributions import find_term
-from server.addresses import local_url
-from server.capacity import downloads
+from queries.browse.distributions import find_term
 from server.codes import class_code
-from server.cors import allow_any_origin
+from server.http.addresses import local_url
+from server.http.capacity import downloads
+from server.http.cors import allow_any_origin
 from server.linked.dataset import DUMP, LINKS_DUMP, describe_dataset, describe_linkset
 from server.linked.descriptions import describe, describe_file, statements_of
 from server.linked.dumps import Dumps

@@ -2,7 +2,7 @@
 
 from flask import Flask, Response, render_template, request
 
-from server import problems
+from server.http import problems
 from server.linked.html import PAGES
 from server.pages import classify, display, explore, query_editor
 

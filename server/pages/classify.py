@@ -12,19 +12,19 @@ from msgspec import Meta, Struct
 from pyoxigraph import NamedNode
 
 from kg.documents import Document
-from kg.folding import keyword_key
-from kg.generation import Generation
 from kg.iris import name_of
-from loaders.readers.cells import split_items
-from loaders.typed import typed_document
-from queries.answers import Answer
-from queries.options import MOST_LISTED
+from kg.storage.generation import Generation
+from kg.text.folding import keyword_key
+from loaders.formats.cells import split_items
+from loaders.readers.typed import typed_document
+from queries.predict.answers import Answer
+from queries.predict.options import MOST_LISTED
 from server.api.predicting import predict_one
 from server.api.reading import from_json
 from server.api.shapes import Name, Text
-from server.formats import HTML, RDF_FORMATS, negotiate
+from server.http.formats import HTML, RDF_FORMATS, negotiate
+from server.http.replies import json_reply
 from server.pages.marking import marked
-from server.replies import json_reply
 from server.state import current_generation, per_generation, settings
 
 SUGGESTIONS = 9

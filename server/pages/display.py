@@ -6,11 +6,11 @@ from typing import Any
 from flask import g
 from markupsafe import Markup
 
-from kg.tex import FORMULA as FORMULA_PATTERN
-from kg.tex import with_unicode_letters
-from server.addresses import local_url
+from kg.text.tex import FORMULA as FORMULA_PATTERN
+from kg.text.tex import with_unicode_letters
 from server.api.entries import class_entry
-from server.language import caption_language
+from server.http.addresses import local_url
+from server.http.language import caption_language
 from server.state import current_generation
 
 FORMULA = re.compile(FORMULA_PATTERN)

@@ -7,11 +7,11 @@ from typing import Any
 from flask import Blueprint, render_template, request
 from pyoxigraph import NamedNode
 
-from kg.generation import Generation
 from kg.iris import name_of
-from kg.terms import Kind
-from queries import distributions
-from queries.search import search_classes
+from kg.storage.generation import Generation
+from kg.text.terms import Kind
+from queries.browse import distributions
+from queries.browse.search import search_classes
 from queries.sparql import local_solutions
 from server.api.entries import named_term, term_entries
 from server.linked.descriptions import Description

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from queries.answers import Suggestion
+from queries.predict.answers import Suggestion
 from server.pages.display import FORMULA
 
 _AGAINST, _SILENT = "-", "0"

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from kg.documents import Document
 from kg.errors import NotFoundError
-from kg.folding import keyword_key
-from kg.generation import Generation
 from kg.iris import name_of
-from queries.options import Options
-from queries.prediction import Predictor
-from queries.search import search_classes
+from kg.storage.generation import Generation
+from kg.text.folding import keyword_key
+from queries.browse.search import search_classes
+from queries.predict.options import Options
+from queries.predict.predictor import Predictor
 from server.codes import class_code
 from server.state import per_generation
 

@@ -6,15 +6,15 @@ from typing import Any
 from flask import Blueprint, Response, make_response, render_template, request, url_for
 
 from kg.errors import InputError, NotFoundError
-from kg.generation import Generation
 from kg.iris import VOCABULARIES, name_of, segment
-from queries.distributions import class_keywords, class_phrases
-from queries.search import search_classes
-from server.cors import allow_any_origin
-from server.language import caption_language
+from kg.storage.generation import Generation
+from queries.browse.distributions import class_keywords, class_phrases
+from queries.browse.search import search_classes
+from server.http.cors import allow_any_origin
+from server.http.language import caption_language
+from server.http.replies import json_reply
 from server.reconcile.batches import BATCH_SIZE, CONTEXT, Query, read_queries
 from server.reconcile.matching import candidates, typed_code
-from server.replies import json_reply
 from server.state import current_generation
 
 blueprint = allow_any_origin(Blueprint("reconcile", __name__, url_prefix="/reconcile", template_folder="templates"))

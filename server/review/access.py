@@ -9,7 +9,7 @@ from hmac import compare_digest
 from flask import Blueprint, Response, request
 
 from kg.errors import GraphError
-from server.problems import problem
+from server.http.problems import problem
 from server.state import settings
 
 

@@ -9,16 +9,16 @@ from flask import Response, render_template, request, url_for
 from msgspec import Struct
 
 from kg.documents import Document
-from kg.generation import Generation
-from kg.review_check import check_queue
-from kg.reviews import Action, Queue
-from loaders.reviewed import namesakes, twin
-from queries.answers import Answer
+from kg.review.checking import check_queue
+from kg.review.queues import Action, Queue
+from kg.storage.generation import Generation
+from loaders.reviews.layer import namesakes, twin
+from queries.predict.answers import Answer
 from server.api.reading import from_json
 from server.codes import assignable_code
-from server.language import caption_language
+from server.http.language import caption_language
+from server.http.replies import json_reply
 from server.pages.classify import explained, shown
-from server.replies import json_reply
 from server.review import finished, standing, uploads
 from server.review.access import download, private_blueprint
 from server.settings import MEGABYTE

@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterator
 
 from kg.documents import Document
-from kg.reviews import Queue
-from kg.spreadsheets import as_text
+from kg.review.queues import Queue
+from kg.support.spreadsheets import as_text
 
 # Only `primary` and `classes` are names that a load reads as classes, so that it learns nothing unconfirmed.
 _WIDTHS = {"line": 6, "id": 22, "title": 70, "doi": 28, "status": 11, "assigned": 24, "suggested": 11}

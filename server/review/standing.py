@@ -4,11 +4,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from kg.errors import GraphError
-from kg.generation import Generation
-from kg.review_check import check_queue
-from kg.reviews import Queue, queues
-from kg.taken import Taken, taken_from_queues
-from loaders.confidential import ConfidentialPapers
+from kg.review.checking import check_queue
+from kg.review.queues import Queue, queues
+from kg.review.taken import Taken, taken_from_queues
+from kg.storage.generation import Generation
+from loaders.reviews.confidential import ConfidentialPapers
 from server.state import current_generation, live_graph, per_generation
 
 

@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 from flask import abort, request
 
 from kg.errors import InputError
-from kg.reviews import Queue
-from kg.uploads import Arrival, Fault
+from kg.review.queues import Queue
+from kg.review.uploads import Arrival, Fault
 from loaders.readers import Accepted, ReadOptions, Record, Rejected, read_documents
-from queries.answers import Answer
+from queries.predict.answers import Answer
 from server.api.predicting import predict_many
 from server.settings import MEGABYTE
 from server.state import current_generation, live_graph

@@ -7,15 +7,16 @@ from flask import Response, render_template, request
 from msgspec import Struct
 
 from kg.errors import NotFoundError
-from kg.folder import GraphFolder
-from kg.journal import Journal
+from kg.review.journal import Journal
+from kg.storage.folder import GraphFolder
 from server.api.reading import from_json
 from server.api.shapes import Name
 from server.review.access import download, private_blueprint
 from server.state import current_generation, live_graph
-from wikidata_seed import link_review, runs
-from wikidata_seed.output import UNDO_ENDING
-from wikidata_seed.quickstatements import Batch
+from wikidata_seed.linking import review as link_review
+from wikidata_seed.seeding import runs
+from wikidata_seed.seeding.output import UNDO_ENDING
+from wikidata_seed.seeding.quickstatements import Batch
 
 ROWS = 15
 RECENT = 8

@@ -15,13 +15,13 @@ import orjson
 from flask import abort
 from werkzeug.exceptions import HTTPException
 
-from kg import children
-from kg.generation import Generation
+from kg.storage.generation import Generation
+from kg.support import children
 from queries.endpoint.catalogue import stamp_of
 from queries.endpoint.settings import EndpointError
 from queries.sparql import UNDECLARED_PREFIX, undeclared_prefix
-from server.capacity import Share
-from server.problems import overloaded
+from server.http.capacity import Share
+from server.http.problems import overloaded
 from server.settings import Settings
 from server.sparql.worker import END
 from server.state import fingerprint

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
-from kg.children import NICENESS
+from kg.support.children import NICENESS
 
 _DENIED_CALLS = ("socket", "socketpair", "connect", "io_uring_setup", "execve", "execveat")
 

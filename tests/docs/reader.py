@@ -14,13 +14,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.endpoint import virtuoso
-from tests.fetch.conftest import StandIn
-from tests.pages.support import TOKEN
+from tests.loaders.fetch.conftest import StandIn
+from tests.queries.endpoint import virtuoso
+from tests.server.pages.support import TOKEN
 from tests.server.support import serving
 from tests.support import COMMAND, ROOT, SAMPLE, sample_records, write_jsonl
-from tests.wikidata.standins import Wikidata
-from tests.wikidata.world import ENTITIES, write_dump
+from tests.wikidata_seed.standins import Wikidata
+from tests.wikidata_seed.world import ENTITIES, write_dump
 
 SERVER = "http://localhost:8000"
 ENDPOINT = "http://localhost:8890"

@@ -7,7 +7,7 @@ import pytest
 
 from tests.docs.examples import PAGES, lines_not_printed, steps_of
 from tests.docs.reader import Reader, obstacle
-from tests.pages.support import Operator
+from tests.server.pages.support import Operator
 from tests.support import ROOT, mathkg
 
 NOT_RUN = {
@@ -17,7 +17,7 @@ NOT_RUN = {
 """How a command starts, and why it is not run."""
 RUN_ELSEWHERE = {
     ("sparql.md", "sparql"): "tests/server/test_sparql_protocol.py",
-    ("endpoint.md", "sql"): "tests/endpoint/virtuoso.py",
+    ("endpoint.md", "sql"): "tests/queries/endpoint/virtuoso.py",
 }
 
 

@@ -6,7 +6,7 @@ import papermill
 import pytest
 
 from tests.support import ROOT, SAMPLE, mathkg, sample_records
-from tests.wikidata.world import write_dump
+from tests.wikidata_seed.world import write_dump
 
 NOTEBOOK = ROOT / "notebooks" / "paper.ipynb"
 BENCHMARK = """keyword,qid

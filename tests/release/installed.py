@@ -20,8 +20,8 @@ from packaging.version import Version
 import mathkg as api
 from tests.server.support import rows, serving
 from tests.support import ROOT, SAMPLE, mathkg
-from tests.wikidata.standins import Wikidata
-from tests.wikidata.world import CITE, ENTITIES, load_corpus, proposed
+from tests.wikidata_seed.standins import Wikidata
+from tests.wikidata_seed.world import CITE, ENTITIES, load_corpus, proposed
 
 PACKAGES = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"][
     "packages"

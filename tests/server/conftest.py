@@ -1,7 +1,7 @@
 import pytest
 
-from kg.folder import GraphFolder
-from kg.links import Link
+from kg.storage.folder import GraphFolder
+from kg.storage.links import Link
 from loaders.links import store_links
 from tests.server.support import MARKUP, PUBLISHED_BASE, serving
 from tests.support import mathkg, write_jsonl

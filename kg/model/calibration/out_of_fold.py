@@ -17,7 +17,7 @@ from kg.model.evidence.captions import Captions
 from kg.model.model import Model
 from kg.model.weights.labels import training_labels
 from kg.schemes import Scheme
-from kg.sparse import keeping, row_lengths, rows_of
+from kg.support.sparse import keeping, row_lengths, rows_of
 
 _DOCUMENTS_AT_ONCE, _CHARACTERS_AT_ONCE = 2500, 2_500_000
 

@@ -11,8 +11,8 @@ from kg.model.calibration.confidence import CALIBRATED_RANKERS, Profile
 from kg.model.calibration.familiarity import Circumstances, Era, covered_years
 from kg.model.candidates import CANDIDATES
 from kg.model.renumbering import CLASS, by
-from kg.proportions import wilson_lower_bound
-from kg.sparse import merged_columns
+from kg.support.proportions import wilson_lower_bound
+from kg.support.sparse import merged_columns
 
 LIST_SHARES = np.linspace(0, 1, 201)
 """The shares of a document's total confidence at which recall is recorded."""

@@ -12,7 +12,7 @@ from kg.model.candidates import Candidates
 from kg.model.renumbering import CLASS, TERM, by
 from kg.model.source import TERMS, EvidenceSource, Measures
 from kg.model.training import Training
-from kg.sparse import row_blocks, row_sums, rows_of, strongest, with_values
+from kg.support.sparse import row_blocks, row_sums, rows_of, strongest, with_values
 
 _TERMS_PER_CENTROID = 200
 _CENTROIDS_PER_TERM = 100

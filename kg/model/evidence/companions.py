@@ -12,7 +12,7 @@ from kg.model.candidates import Candidates
 from kg.model.renumbering import CLASS, by
 from kg.model.source import EvidenceSource, Explained, Line, Measures
 from kg.model.training import Training
-from kg.sparse import (
+from kg.support.sparse import (
     cells_at,
     keeping,
     rows_of,

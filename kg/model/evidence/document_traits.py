@@ -7,8 +7,8 @@ import numpy as np
 from kg.model.batch import Batch
 from kg.model.candidates import Candidates
 from kg.model.source import EvidenceSource, Measures
-from kg.sparse import row_lengths, row_sums
-from kg.terms import Kind, kinds_of
+from kg.support.sparse import row_lengths, row_sums
+from kg.text.terms import Kind, kinds_of
 
 
 @dataclass(frozen=True)

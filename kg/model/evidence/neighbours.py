@@ -13,7 +13,7 @@ from kg.model.evidence.softmax import Softmax
 from kg.model.renumbering import CLASS, TERM, Change, by
 from kg.model.source import TINY, EvidenceSource, Explained, Line, Measures
 from kg.model.training import Training
-from kg.sparse import (
+from kg.support.sparse import (
     cells_at,
     keeping,
     only_rows,

@@ -12,7 +12,7 @@ from kg.model.candidates import Candidates, shares
 from kg.model.renumbering import CLASS, TERM, by
 from kg.model.source import TERMS, EvidenceSource, Measures
 from kg.model.training import Training
-from kg.sparse import keeping, row_lengths, rows_of
+from kg.support.sparse import keeping, row_lengths, rows_of
 
 DIMENSIONS = 192
 MOST_TERMS = 400_000

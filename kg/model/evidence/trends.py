@@ -12,7 +12,7 @@ from kg.model.candidates import Candidates
 from kg.model.renumbering import CLASS, by
 from kg.model.source import EvidenceSource, Measures
 from kg.model.training import Training
-from kg.sparse import row_lengths
+from kg.support.sparse import row_lengths
 
 _DECAY_YEARS = 1.5
 _SMOOTHING = 3

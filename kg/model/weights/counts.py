@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from kg.model.renumbering import CLASS, TERM, by
-from kg.sparse import keeping, rows_of, strongest, values_at, with_values
-from kg.terms import COUNTED_KINDS, kinds_of
+from kg.support.sparse import keeping, rows_of, strongest, values_at, with_values
+from kg.text.terms import COUNTED_KINDS, kinds_of
 
 PAPER_CUTOFF = 10
 """The paper's ranker takes a term's commonest classes: this many, and those that tie with the last."""

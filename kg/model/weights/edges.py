@@ -10,8 +10,8 @@ from kg.model.training import Training
 from kg.model.weights.labels import assignable_classes
 from kg.model.weights.strengths import STRENGTH_DIGITS, frequencies, strengths
 from kg.schemes import Scheme
-from kg.sparse import keeping, strongest, with_values
-from kg.terms import Occurrences
+from kg.support.sparse import keeping, strongest, with_values
+from kg.text.terms import Occurrences
 
 EDGES_PER_TERM = 25
 WEIGHT_DIGITS = 5

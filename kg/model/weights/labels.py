@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg.schemes import Scheme
-from kg.sparse import Queries, keeping, merged_columns, rows_of, strongest, with_values
+from kg.support.sparse import Queries, keeping, merged_columns, rows_of, strongest, with_values
 
 _HEAD_START = 0.05
 """What a successor's caption must match better than the one listed before it."""

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg.sparse import among_strongest, keeping, row_sums, with_values
-from kg.terms import Kind, Occurrences, kinds_of
+from kg.support.sparse import among_strongest, keeping, row_sums, with_values
+from kg.text.terms import Kind, Occurrences, kinds_of
 
 TERMS_PER_DOCUMENT = 28
 STRENGTH_DIGITS = 4

@@ -1,0 +1,165 @@
+"""People's decisions, in append-only logs that lie outside the generations and so stay writable during a load."""
+
+import fcntl
+import os
+import uuid
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import orjson
+
+from kg.errors import GraphError
+from kg.review.seals import Seal
+from kg.storage.folder import GraphFolder
+from kg.support.files import PRIVATE_FILE, PRIVATE_FOLDER, flush, replacing
+
+Entry = dict[str, Any]
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def review_path(folder: GraphFolder, name: str) -> Path:
+    return folder.path / "review" / name
+
+
+def make_private_folder(path: Path) -> None:
+    if not path.is_dir():
+        path.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
+        flush(path.parent)
+
+
+def replace_privately(path: Path, data: bytes) -> None:
+    """Whole or not at all."""
+    with replacing(path, private=True) as temporary:
+        temporary.write_bytes(data)
+        flush(temporary)
+
+
+def stamped(entries: Iterable[Mapping[str, Any]]) -> list[Entry]:
+    """Each with `entry`, its unique id, and `time`."""
+    time = now()
+    return [{**entry, "entry": uuid.uuid4().hex, "time": time} for entry in entries]
+
+
+def as_lines(entries: Iterable[Entry]) -> bytes:
+    return b"".join(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE) for entry in entries)
+
+
+class Journal:
+    """A JSON Lines file that only its owner can read. Any number of threads and processes may use it at once.
+
+    A seal beside it records what it holds. The seal is written second, so a crash leaves the log longer, never shorter.
+    """
+
+    def __init__(self, path: Path, remedy: str = "") -> None:
+        """`remedy` ends the message on damage."""
+        self.path, self._seal = path, path.with_suffix(".seal")
+        self._remedy = remedy or (
+            f"restore it and {self._seal.name} from a backup, or delete {self._seal.name} to go on with what is left"
+        )
+
+    @classmethod
+    def of(cls, folder: GraphFolder, name: str) -> "Journal":
+        """The graph's log `review/NAME.jsonl`."""
+        return cls(review_path(folder, f"{name}.jsonl"))
+
+    @property
+    def was_begun(self) -> bool:
+        """Whether it is there and was ever written or sealed."""
+        return self.path.exists() and (self._seal.exists() or self.path.stat().st_size > 0)
+
+    def append(self, entry: Mapping[str, Any]) -> Entry:
+        """The entry as written, with `entry`, its unique id, and `time`. It is on disk when this returns."""
+        return self.extend([entry])[0]
+
+    def extend(self, entries: Iterable[Mapping[str, Any]]) -> list[Entry]:
+        """`append` for many, with one flush."""
+        if written := stamped(entries):
+            self._write(as_lines(written))
+        return written
+
+    def seal(self) -> None:
+        """Record what it holds now, be that nothing."""
+        self._write(b"")
+
+    def read(self) -> list[Entry]:
+        """Every entry, oldest first. A last line that a crash cut short was never confirmed, and is left out."""
+        try:
+            seal = self._read_seal()  # First, since the log may grow meanwhile.
+            if not self.path.exists():
+                return []
+            with self.path.open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH)
+                data = file.read()
+        except OSError as error:
+            raise GraphError(f"{error.filename or self.path} cannot be read: {error.strerror}") from error
+        self._check(seal, data)
+        *lines, tail = data.split(b"\n")
+        entries = []
+        for number, line in enumerate(lines, 1):
+            if (entry := _parsed(line)) is not None:
+                entries.append(entry)
+            elif line.strip():
+                raise GraphError(f"{self.path}, line {number}: this is not a JSON object; mend or delete the line")
+        return entries if (last := _parsed(tail)) is None else [*entries, last]
+
+    def _read_seal(self) -> Seal | None:
+        """A log of the first release has none until it is written again."""
+        try:
+            seal = msgspec.json.decode(self._seal.read_bytes(), type=Seal)
+        except FileNotFoundError:
+            return None
+        except msgspec.DecodeError:
+            raise GraphError(
+                f"{self._seal} is damaged; restore it from a backup, or delete it to take {self.path.name} as it is"
+            ) from None
+        if not self.path.exists():
+            raise GraphError(f"{self.path} is missing; {self._remedy}")
+        return seal
+
+    def _check(self, seal: Seal | None, data: bytes) -> None:
+        if seal and (fault := seal.fault(data)):
+            raise GraphError(f"{self.path} {fault}; {self._remedy}")
+
+    def _write(self, data: bytes) -> None:
+        try:
+            make_private_folder(self.path.parent)
+            self._read_seal()  # A lost log must not be made anew.
+            descriptor = os.open(self.path, os.O_RDWR | os.O_APPEND | os.O_CREAT, PRIVATE_FILE)
+            with os.fdopen(descriptor, "rb") as file:
+                fcntl.flock(file, fcntl.LOCK_EX)
+                self._add(descriptor, file.read(), data)
+        except OSError as error:
+            raise GraphError(f"{self.path} cannot be written: {error.strerror}") from error
+
+    def _add(self, descriptor: int, held: bytes, data: bytes) -> None:
+        self._check(self._read_seal(), held)
+        if tail := held.rpartition(b"\n")[2]:
+            if _parsed(tail) is None:
+                os.ftruncate(descriptor, len(held := held.removesuffix(tail)))
+            else:
+                data = b"\n" + data
+        seal = Seal.of(held + data)
+        try:
+            while data:
+                data = data[os.write(descriptor, data) :]
+            os.fsync(descriptor)
+            if not held:
+                flush(self.path.parent)
+            replace_privately(self._seal, orjson.dumps(seal))
+        except OSError:
+            os.ftruncate(descriptor, len(held))
+            raise
+
+
+def _parsed(line: bytes) -> Entry | None:
+    try:
+        entry = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return None
+    return entry if isinstance(entry, dict) else None

@@ -1,0 +1,1 @@
+"""A graph's folder: its generations, their files, and checks for damage."""

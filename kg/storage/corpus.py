@@ -1,0 +1,121 @@
+"""The documents that a graph was given, in a plain SQLite table from which the rest can be rebuilt."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import orjson
+from xxhash import xxh3_64_intdigest
+
+from kg.documents import Document
+from kg.storage.database import Database, as_list
+from kg.text import tex
+
+COLUMNS = "id, title, abstract, keywords, cited_classes, classes, primary_class, doi, year"
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS documents (
+    id TEXT NOT NULL UNIQUE,
+    digest INTEGER NOT NULL,            -- a hash of the document's own fields
+    source TEXT,                        -- the URL or QID that its load cited
+    public_abstract INTEGER NOT NULL,
+    title_digest INTEGER,               -- a hash of a long title's letters
+    title TEXT NOT NULL,
+    classes TEXT NOT NULL,              -- lists are JSON
+    primary_class TEXT,
+    doi TEXT,
+    year INTEGER,
+    keywords TEXT NOT NULL,
+    cited_classes TEXT NOT NULL,
+    abstract TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS by_doi ON documents (doi) WHERE doi IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_title ON documents (title_digest) WHERE title_digest IS NOT NULL;
+CREATE TABLE IF NOT EXISTS assigned (id TEXT PRIMARY KEY, registry TEXT NOT NULL) WITHOUT ROWID;  -- who gave a number
+CREATE TRIGGER IF NOT EXISTS forget_assigned AFTER DELETE ON documents BEGIN
+    DELETE FROM assigned WHERE id = old.id;
+END;
+"""
+LONG_TITLE_LETTERS = 30
+"""A title with fewer letters, such as "Elliptic curves", does not identify a work."""
+
+_NO_LETTER = re.compile(r"[\W_]+")
+
+
+def to_row(document: Document) -> tuple[Any, ...]:
+    """The values of `COLUMNS`."""
+    lists = (as_list(items) for items in (document.keywords, document.references, document.classes))
+    return document.id, document.title, document.abstract, *lists, document.primary, document.doi, document.year
+
+
+def from_row(row: Sequence[Any]) -> Document:
+    keywords, references, classes = (tuple(orjson.loads(items)) for items in row[3:6])
+    return Document(row[0], row[1], row[2], keywords, references, classes, row[6], row[7], row[8])
+
+
+def at_rows(rows: Sequence[int] | None) -> str:
+    """A `WHERE` clause for these rows; for None, for all."""
+    return "" if rows is None else f"WHERE rowid IN ({', '.join(f'{row:d}' for row in rows)})"
+
+
+def digest(data: bytes) -> int:
+    """A hash that fits SQLite's signed integers."""
+    return xxh3_64_intdigest(data) >> 1
+
+
+def title_digest(title: str) -> int | None:
+    letters = _NO_LETTER.sub("", unicodedata.normalize("NFKD", tex.without_markup(title))).casefold()
+    return digest(letters.encode()) if len(letters) >= LONG_TITLE_LETTERS else None
+
+
+def identifiers(document: Document) -> dict[str, str | int]:
+    found = {"id": document.id, "doi": document.doi, "title": title_digest(document.title)}
+    return {name: value for name, value in found.items() if value}
+
+
+def fingerprints(document: Document) -> dict[str, int]:
+    """Hashes by which a work is recognised once its text is gone."""
+    return {name: digest(f"{name} {value}".encode(errors="replace")) for name, value in identifiers(document).items()}
+
+
+class Corpus(Database):
+    """Its documents hold their abstracts, published or not: serve documents from the store, never from here."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.path = path
+
+    def __iter__(self) -> Iterator[Document]:
+        return map(from_row, self.stream(f"SELECT {COLUMNS} FROM documents ORDER BY id"))
+
+    def with_origins(self) -> Iterator[tuple[Document, str | None, bool, str | None]]:
+        """Each document, the source that it cites, whether its abstract is public, and who assigned its number."""
+        recorded = self.rows("SELECT 1 FROM sqlite_master WHERE name = 'assigned'")
+        registry = "(SELECT registry FROM assigned WHERE assigned.id = documents.id)" if recorded else "NULL"
+        for row in self.stream(f"SELECT source, public_abstract, {registry}, {COLUMNS} FROM documents ORDER BY id"):
+            yield from_row(row[3:]), row[0], bool(row[1]), row[2]
+
+    def ids(self) -> Iterator[str]:
+        return (identifier for (identifier,) in self.stream("SELECT id FROM documents ORDER BY id"))
+
+    def get(self, identifier: str) -> Document | None:
+        rows = self.rows(f"SELECT {COLUMNS} FROM documents WHERE id = ?", identifier)
+        return from_row(rows[0]) if rows else None
+
+    def at(self, rows: Sequence[int]) -> list[Document]:
+        return list(map(from_row, self.values_at(rows)))
+
+    def values_at(self, rows: Sequence[int]) -> list[tuple[Any, ...]]:
+        """The values of `COLUMNS`, which pass between processes faster than documents."""
+        query = f"SELECT rowid, {COLUMNS} FROM documents WHERE rowid IN (SELECT value FROM json_each(?))"
+        found = {row[0]: row[1:] for row in self.rows(query, as_list(rows))}
+        return [found[row] for row in rows]
+
+    def match(self, document: Document) -> str | None:
+        """How the corpus already holds this work: by `id`, `doi` or a long `title`."""
+        for name, value in identifiers(document).items():
+            column = "title_digest" if name == "title" else name
+            if self.rows(f"SELECT 1 FROM documents WHERE {column} = ? LIMIT 1", value):
+                return name
+        return None

@@ -1,0 +1,60 @@
+"""SQLite files of a generation: written once by one process, then read by many threads."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from kg.storage.damage import reading
+
+_ROWS_AT_ONCE = 2000
+
+
+def open_for_writing(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path)
+    # An unfinished generation is thrown away whole, so it needs no journal.
+    connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -100000;")
+    connection.execute("PRAGMA secure_delete = ON")  # A removed document leaves no text behind.
+    return connection
+
+
+def as_list(values: Sequence[Any]) -> str:
+    """A parameter for `IN (SELECT value FROM json_each(?))`, which has no limit on its length."""
+    return orjson.dumps(values).decode()
+
+
+class Database:
+    """A file that no longer changes."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._connection: sqlite3.Connection | None = None
+
+    def rows(self, query: str, *parameters: Any) -> list[Any]:
+        with self._lock, reading(self._path):
+            try:
+                self._connection = self._connection or self._connect()
+                return self._connection.execute(query, parameters).fetchall()
+            except UnicodeEncodeError:
+                return []  # Nothing stored holds half a character.
+
+    def stream(self, query: str, *parameters: Any) -> Iterator[Any]:
+        with reading(self._path), closing(self._connect()) as connection:
+            cursor = connection.execute(query, parameters)
+            while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+                yield from rows
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+                self._connection = None
+
+    def _connect(self) -> sqlite3.Connection:
+        address = f"{self._path.resolve().as_uri()}?mode=ro&immutable=1"
+        return sqlite3.connect(address, uri=True, check_same_thread=False)

@@ -1,0 +1,101 @@
+"""A term's link to a Wikidata item."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kg.review.journal import Journal
+from kg.storage.database import Database, as_list
+from kg.storage.folder import GraphFolder
+
+QID = re.compile(r"Q[1-9][0-9]*")
+PERSON = "person"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    keyword: str
+    """The linked text as spelt. The link holds for every term with the same `kg.text.folding.keyword_key`."""
+    qid: str | None
+    """None where a person says that no item fits."""
+    source: str
+    """`pywikibot`, `sparql`, `dump`, or `PERSON` for a correction, which always wins."""
+    confidence: float = 1.0
+    item_label: str = ""
+    wikipedia: str = ""
+    """The title of the item's English Wikipedia article, if known."""
+
+
+class LinkDecision(NamedTuple):
+    """What a person decided of one name's link, or the undoing of that."""
+
+    entry: str
+    name: str
+    link: Link | None
+    """What the name is to have from now on, whatever it had. An undo may leave it a linker's link, or none."""
+    before: Link | None
+    undoes: bool
+
+
+def link_journal(folder: GraphFolder) -> Journal:
+    return Journal.of(folder, "links")
+
+
+def link_decisions(folder: GraphFolder) -> list[LinkDecision]:
+    """Every decision on links, oldest first."""
+
+    def link(fields: dict | None) -> Link | None:
+        return Link(**fields) if fields else None
+
+    return [
+        LinkDecision(entry["entry"], entry["name"], link(entry["link"]), link(entry["before"]), entry["undoes"])
+        for entry in link_journal(folder).read()
+    ]
+
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS links (
+    name TEXT PRIMARY KEY,   -- the keyword's key
+    keyword TEXT NOT NULL, qid TEXT, source TEXT NOT NULL, confidence REAL NOT NULL, item_label TEXT NOT NULL,
+    wikipedia TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS by_qid ON links (qid);
+CREATE TABLE IF NOT EXISTS applied (entry TEXT PRIMARY KEY);   -- the decisions that the table has taken in
+"""
+COLUMNS = "keyword, qid, source, confidence, item_label, wikipedia"
+_SELECT = f"SELECT {COLUMNS} FROM links"
+
+
+class Links(Database):
+    """The links that a graph keeps, also those whose terms it does not hold at present."""
+
+    def __iter__(self) -> Iterator[Link]:
+        return (Link(*row) for row in self.stream(f"{_SELECT} ORDER BY name"))
+
+    def among(self, names: Iterable[str]) -> dict[str, Link]:
+        """The links to an item that these names have. A name is a text's `keyword_key`, as in `Term.name`."""
+        query = f"SELECT name, {COLUMNS} FROM links WHERE qid IS NOT NULL AND name IN (SELECT value FROM json_each(?))"
+        return {row[0]: Link(*row[1:]) for row in self.rows(query, as_list(list(names)))}
+
+    def to(self, qid: str) -> list[Link]:
+        return [Link(*row) for row in self.rows(f"{_SELECT} WHERE qid = ? ORDER BY name", qid)]
+
+    def get(self, name: str) -> Link | None:
+        """Also a person's statement that no item fits."""
+        return next((Link(*row) for row in self.rows(f"{_SELECT} WHERE name = ?", name)), None)
+
+    def by_name(self) -> dict[str, Link]:
+        return {row[0]: Link(*row[1:]) for row in self.stream(f"SELECT name, {COLUMNS} FROM links")}
+
+    def pending(self, decisions: list[LinkDecision]) -> dict[str, Link | None]:
+        """What the decisions that this generation has not taken in will make of their names."""
+        if not decisions:
+            return {}
+        applied = {entry for (entry,) in self.rows("SELECT entry FROM applied")}
+        return {decision.name: decision.link for decision in decisions if decision.entry not in applied}
+
+    def least_certain(self) -> Iterator[tuple[str, Link]]:
+        """The linkers' links with their names."""
+        query = f"SELECT name, {COLUMNS} FROM links WHERE source != ? ORDER BY confidence, name"
+        return ((row[0], Link(*row[1:])) for row in self.stream(query, PERSON))

@@ -1,0 +1,95 @@
+"""What a generation says of itself: its settings, its history and its size."""
+
+import os
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import orjson
+from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
+
+from kg.iris import DEFAULT_BASE
+from kg.storage.contents import Contents
+
+
+@dataclass(frozen=True)
+class Load:
+    """One change to the graph."""
+
+    number: int
+    action: str
+    """`load`, `remove` or `link`."""
+    time: str
+    cite: str | None = None
+    history: str | None = None
+    """`Manifest.history` up to here, where the first release made it from file names that are no longer kept."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """When the weights and the ranker were learnt, from how many documents, and how many have changed since."""
+
+    time: str = ""
+    documents: int = 0
+    changes: int = 0
+
+
+@dataclass(frozen=True)
+class Manifest:
+    lineage: str = field(default_factory=lambda: os.urandom(16).hex())
+    """Drawn at the first load, and shared by all later generations and all copies."""
+    base_iri: str = DEFAULT_BASE
+    licence: str | None = None
+    """The IRI of the data's licence, as the operator states it."""
+    loads: list[Load] = field(default_factory=list)
+    inputs_digest: str = ""
+    """Equal for two generations that were given the same documents, schemes and settings."""
+    citations: dict[str, int] = field(default_factory=dict)
+    """The documents that came from each cited URL or QID; under the empty string, those with none."""
+    sizes: dict[str, int] = field(default_factory=dict)
+    """`documents`, `classes`, `terms`, `keywords`, `cooccurrences`, `links`, `triples` and `held_out`."""
+    fit: Fit = Fit()
+    contents: Contents = field(default_factory=dict)
+    """Every other file of the generation. The first release recorded none."""
+
+    def after(self, action: str, *, cite: str | None = None) -> Self:
+        """With one more change in its history."""
+        return replace(self, loads=[*self.loads, Load(len(self.loads) + 1, action, now(), cite)])
+
+    def history(self, length: int | None = None) -> str:
+        """A digest of the first changes, by which a SPARQL server's copy is known as an earlier state of this graph."""
+        loads = self.loads[:length]
+        return (loads and loads[-1].history) or _history(self.lineage, list(map(asdict, loads)))
+
+    def write(self, path: Path) -> None:
+        fields = asdict(self)
+        path.write_bytes(orjson.dumps(fields | {"checksum": _checksum(fields)}, option=orjson.OPT_INDENT_2))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Fields that it lacks get their defaults. Raises a `ValueError` if it is damaged."""
+        fields = orjson.loads(path.read_bytes())
+        manifest = msgspec.convert(fields, cls)
+        if fields.keys() & {"checksum", "contents"} and fields.pop("checksum", None) != _checksum(fields):
+            raise ValueError("its checksum is wrong")
+        if not manifest.loads:
+            raise ValueError("it names no load")
+        if not any(load.get("files") for load in fields["loads"]):
+            return manifest
+        histories = (_history(manifest.lineage, fields["loads"][: load.number]) for load in manifest.loads)
+        return replace(manifest, loads=[replace(load, history=next(histories)) for load in manifest.loads])
+
+
+def _checksum(fields: dict[str, Any]) -> str:
+    return xxh3_64_hexdigest(orjson.dumps(fields))
+
+
+def _history(lineage: str, loads: list[dict[str, Any]]) -> str:
+    changes = [(load["action"], load["time"], load.get("files", [])) for load in loads]
+    return f"{len(changes)}-{xxh3_128_hexdigest(repr([lineage, changes]).encode())}"
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

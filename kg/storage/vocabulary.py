@@ -1,0 +1,69 @@
+"""The names of a graph's terms: their keys, labels and IRIs."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from kg.iris import segment
+from kg.storage.database import Database, as_list
+from kg.text.folding import keyword_key
+from kg.text.terms import Kind
+
+SCHEMA = """
+CREATE TABLE terms (number INTEGER PRIMARY KEY, kind INTEGER, key TEXT, label TEXT, name TEXT, documents INTEGER);
+"""
+INDEXES = "CREATE INDEX by_name ON terms (name, documents) WHERE name != '';"
+NAMED_KINDS = (Kind.KEYWORD, Kind.WORD, Kind.PHRASE)
+
+_SELECT = "SELECT number, kind, key, label, name, documents FROM terms"
+
+
+class Term(NamedTuple):
+    number: int
+    kind: Kind
+    key: str
+    label: str
+    """The commonest spelling."""
+    name: str
+    """The label's `keyword_key`, which links and searches go by; empty for formulae and references."""
+    documents: int
+
+    @property
+    def path(self) -> str:
+        return term_path(self.kind, self.key)
+
+
+def term_path(kind: Kind, key: str) -> str:
+    return f"{kind.label}/{segment(key)}"
+
+
+class Vocabulary(Database):
+    def __iter__(self) -> Iterator[Term]:
+        return map(_term, self.stream(_SELECT))
+
+    def at(self, numbers: Sequence[int]) -> list[Term]:
+        rows = self.rows(f"{_SELECT} WHERE number IN (SELECT value FROM json_each(?))", as_list(numbers))
+        found = {row[0]: _term(row) for row in rows}
+        return [found[number] for number in numbers]
+
+    def named(self, text: str) -> list[Term]:
+        """The keyword, word or phrase whose label is a spelling of `text`; the keyword first."""
+        return [
+            _term(row) for row in self.rows(f"{_SELECT} WHERE name != '' AND name = ? ORDER BY kind", keyword_key(text))
+        ]
+
+    def starting_with(self, text: str, limit: int) -> list[Term]:
+        """Terms whose label starts as `text` does: one for each name, an exact match and then the commonest first."""
+        name = keyword_key(text)
+        if not name:
+            return []
+        query = """SELECT number FROM terms WHERE name != '' AND name >= ?1 AND name < ?1 || char(1114111)
+                   ORDER BY name = ?1 DESC, documents DESC, number LIMIT ?2"""
+        by_name: dict[str, Term] = {}
+        for term in self.at([number for (number,) in self.rows(query, name, limit * len(NAMED_KINDS))]):
+            if term.name not in by_name or term.kind is Kind.KEYWORD:
+                by_name[term.name] = term
+        return list(by_name.values())[:limit]
+
+
+def _term(row: Sequence[Any]) -> Term:
+    return Term(row[0], Kind(row[1]), *row[2:])

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of graphs: files, processes, sparse rows, HTTP."""

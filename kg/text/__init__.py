@@ -1,0 +1,1 @@
+"""From text to terms: TeX, tokens, stems and formulae."""

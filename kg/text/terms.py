@@ -1,0 +1,163 @@
+"""The one way from documents to terms, for loading and for prediction alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from kg.documents import Document
+from kg.text.folding import CACHED_TOKENS, TOKEN, is_formula, is_word, keyword_key, stem
+from kg.text.formulae import formula_terms
+
+HEADING_WEIGHT = 2.0
+"""A word of the title or of a keyword counts as this many words of the abstract."""
+FORMULA_WEIGHT = 0.5
+REFERENCE_WEIGHTS = tuple(1 / (1 + 0.15 * place) for place in range(11))
+"""By place in the list, the last for all the rest: early references lie nearer a paper's own subject."""
+END_OF_FIELD = "."
+
+_KIND_MASK = 0b111
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Kind(IntEnum):
+    KEYWORD = 1
+    WORD = 2
+    PHRASE = 3
+    FORMULA = 4
+    REFERENCE = 5
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+COUNTED_KINDS = (Kind.KEYWORD, Kind.REFERENCE)
+"""The terms for which the graph holds every count, as in the paper, and not just the strongest edges."""
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """Every occurrence of a term in a batch of documents, as parallel arrays."""
+
+    document_count: int
+    pieces: list[str]
+    """The tokens of each keyword, title and abstract, each field closed by `END_OF_FIELD`; then the other spellings."""
+    documents: np.ndarray
+    hashes: np.ndarray
+    """A term is known by a 64-bit hash of its key, whose lowest bits hold its kind."""
+    weights: np.ndarray
+    spelt_at: np.ndarray
+    """The piece that spells the occurrence. A phrase takes the next piece too."""
+    anchors: np.ndarray
+    """The piece without which the occurrence would be gone: its token, a keyword's first, a reference's own."""
+    abstracts: list[slice]
+    """The pieces of each document's abstract."""
+
+    @property
+    def in_abstract(self) -> np.ndarray:
+        pieces = np.zeros(len(self.pieces), bool)
+        for abstract in self.abstracts:
+            pieces[abstract] = True
+        return pieces[self.anchors]
+
+
+def text_length(document: Document) -> int:
+    """In characters. The time and memory that a document takes grow with it."""
+    return len(document.title) + len(document.abstract) + sum(map(len, document.keywords + document.references))
+
+
+def term_hash(kind: Kind, key: str) -> int:
+    if kind is Kind.PHRASE:
+        first, second = (np.array([term_hash(Kind.WORD, word)], np.uint64) for word in key.partition(" ")[::2])
+        return int(_phrase_hashes(first, second)[0])
+    return xxh3_64_intdigest(key.encode(errors="replace")) & ~_KIND_MASK | kind
+
+
+def kinds_of(hashes: np.ndarray) -> np.ndarray:
+    return (hashes & np.uint64(_KIND_MASK)).astype(np.uint8)
+
+
+def term_key(kind: Kind, first: str, second: str = "") -> str:
+    """The key of the term that is spelt by these pieces."""
+    if kind is Kind.PHRASE:
+        return f"{stem(first)} {stem(second)}"
+    return keyword_key(first) if kind is Kind.KEYWORD else stem(first) if kind is Kind.WORD else first
+
+
+def extract(documents: Sequence[Document]) -> Occurrences:
+    """Words and two-word phrases of keywords, title and abstract; whole keywords; formulae; cited classes."""
+    tokens: list[str] = []
+    fields: list[tuple[int, int, float]] = []
+    wholes: list[tuple[int, int, float, int, str]] = []
+    abstracts: list[slice] = []
+
+    def add_field(number: int, text: str, weight: float) -> None:
+        start = len(tokens)
+        tokens.extend(TOKEN.findall(text))
+        if "$" in text or "\\" in text:
+            for at in [at for at in range(start, len(tokens)) if tokens[at][0] in "$\\"]:
+                wholes.extend([(number, code, FORMULA_WEIGHT, at, term) for code, term in _formula_hashes(tokens[at])])
+        tokens.append(END_OF_FIELD)
+        fields.append((number, len(tokens) - start, weight))
+
+    for number, document in enumerate(documents):
+        for keyword in document.keywords:
+            if code := keyword_hash(keyword):
+                wholes.append((number, code, HEADING_WEIGHT, len(tokens), keyword))
+            add_field(number, keyword, HEADING_WEIGHT)
+        add_field(number, document.title, HEADING_WEIGHT)
+        start = len(tokens)
+        add_field(number, document.abstract, 1.0)
+        abstracts.append(slice(start, len(tokens)))
+        for place, cited in enumerate(document.references):
+            weight = REFERENCE_WEIGHTS[min(place, len(REFERENCE_WEIGHTS) - 1)]
+            wholes.append((number, _reference_hash(cited), weight, -1, cited))
+
+    field_owners, lengths, field_weights = zip(*fields, strict=True) if fields else [()] * 3
+    owners, hashes, weights, anchors, spellings = zip(*wholes, strict=True) if wholes else [()] * 5
+    token_hashes = np.fromiter(map(_word_hash, tokens), np.uint64, len(tokens))
+    words = np.flatnonzero(token_hashes)
+    phrases = words[token_hashes[words + 1] != 0]
+    phrase_hashes = _phrase_hashes(token_hashes[phrases], token_hashes[phrases + 1])
+    in_text = np.concatenate([words, phrases])
+    field_of = np.arange(len(fields)).repeat(np.array(lengths, np.int64))[in_text]
+    after_text, anchored = np.arange(len(tokens), len(tokens) + len(wholes)), np.array(anchors, np.int64)
+    return Occurrences(
+        document_count=len(documents),
+        pieces=[*tokens, *spellings],
+        documents=np.concatenate([np.array(field_owners, np.int32)[field_of], np.array(owners, np.int32)]),
+        hashes=np.concatenate([token_hashes[words], phrase_hashes, np.array(hashes, np.uint64)]),
+        weights=np.concatenate([np.array(field_weights, np.float32)[field_of], np.array(weights, np.float32)]),
+        spelt_at=np.concatenate([in_text, after_text]),
+        anchors=np.concatenate([in_text, np.where(anchored < 0, after_text, anchored)]),
+        abstracts=abstracts,
+    )
+
+
+@lru_cache(CACHED_TOKENS)
+def keyword_hash(keyword: str) -> int:
+    """Zero for a keyword that holds no word."""
+    return term_hash(Kind.KEYWORD, key) if (key := keyword_key(keyword)) else 0
+
+
+def _phrase_hashes(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return (first * _MIXER + (second >> np.uint64(1))) & ~np.uint64(_KIND_MASK) | np.uint64(Kind.PHRASE)
+
+
+@lru_cache(CACHED_TOKENS)
+def _word_hash(token: str) -> int:
+    return term_hash(Kind.WORD, stem(token)) if is_word(token) else 0
+
+
+@lru_cache(1 << 15)
+def _reference_hash(code: str) -> int:
+    return term_hash(Kind.REFERENCE, code)
+
+
+@lru_cache(1 << 16)
+def _formula_hashes(token: str) -> tuple[tuple[int, str], ...]:
+    return tuple((term_hash(Kind.FORMULA, term), term) for term in formula_terms(token)) if is_formula(token) else ()

@@ -1,0 +1,1 @@
+"""From documents to counted terms, a partition at a time."""

@@ -1,0 +1,211 @@
+"""From the table of documents to one matrix of terms and one of classes."""
+
+import sys
+from array import array
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import orjson
+from scipy.sparse import csr_array, vstack
+
+from kg.documents import Document
+from kg.model.renumbering import Renumbering
+from kg.model.weights.strengths import SMALL_CORPUS, heading_support, is_frequent, locate
+from kg.schemes import Scheme
+from kg.storage.corpus import Corpus, at_rows, digest, to_row
+from kg.storage.layout import Layout
+from kg.support.arrays import save_arrays
+from kg.support.parallel import Mapper, batches
+from kg.support.progress import Progress
+from kg.text.terms import Kind, term_hash
+from loaders.counting.bands import Bands
+from loaders.counting.copies import Tally, count_works, find_works
+from loaders.counting.partitions import (
+    PARTITIONS_IN_BAND,
+    Partition,
+    count_partition,
+    read_partitions,
+    write_partitions,
+)
+
+_SYNONYMS_IN_CAPTION = 8
+_MORE_THAN_A_STOCK_SENTENCE = 20
+"""In terms. Many different works have an abstract such as "Contents unavailable due to conflicting licenses"."""
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """The documents in the order of their ids, which makes a graph independent of the order of its loads."""
+
+    rows: np.ndarray
+    id_hashes: np.ndarray
+    """They serve as random numbers that no other document affects."""
+    title_hashes: np.ndarray
+    """Zero where a title is too short to identify a work."""
+    class_hashes: np.ndarray
+    years: np.ndarray
+    """Zero where unknown."""
+    codes: list[str]
+    """Every document's classes, one document after the other."""
+    class_counts: np.ndarray
+    cited: set[str]
+
+    def matrix(self, scheme: Scheme) -> csr_array:
+        """Documents by classes."""
+        numbers = {code: number for number, code in enumerate(scheme.concepts)}
+        columns = np.fromiter(map(numbers.__getitem__, self.codes), np.int32, len(self.codes))
+        indptr = np.append(0, self.class_counts.cumsum()).astype(np.int32)
+        labels = csr_array((np.ones(len(columns), np.float32), columns, indptr), (len(self.rows), len(numbers)))
+        labels.sort_indices()
+        return labels
+
+
+@dataclass(frozen=True)
+class Counted:
+    corpus: Path
+    labelling: Labelling
+    works: np.ndarray
+    """For each document, a number that it shares with its copies."""
+    hashes: np.ndarray
+    frequencies: Bands
+    """Documents by terms."""
+    term_documents: np.ndarray
+    support: np.ndarray
+    """By term, as `is_frequent` takes it."""
+    heading_support: csr_array
+    """Documents by terms: their part in `support` through titles and keywords."""
+    labels: csr_array
+    """Documents by classes, as the documents state them."""
+    captions: csr_array
+    """Classes by terms, for the classes that can be assigned."""
+    cited: csr_array
+    """Terms by classes: one where the term is a citation of that class."""
+
+    @property
+    def work_count(self) -> int:
+        return int(self.works.max()) + 1
+
+
+def read_labelling(corpus: Corpus, only: Sequence[int] | None = None) -> Labelling:
+    """Of all documents, or of those at the rows `only`."""
+    numbers, cited = array("q"), set()
+    codes: list[str] = []
+    query = f"SELECT rowid, id, title_digest, year, classes, cited_classes FROM documents {at_rows(only)} ORDER BY id"
+    for row, identifier, title, year, own, references in corpus.stream(query):
+        classes = orjson.loads(own)
+        numbers.extend((row, digest(identifier.encode()), title or 0, digest(own.encode()), year or 0, len(classes)))
+        codes += map(sys.intern, classes)
+        cited.update(orjson.loads(references))
+    rows, ids, titles, class_hashes, years, class_counts = np.array(numbers).reshape(-1, 6).T.copy()
+    return Labelling(rows, ids, titles, class_hashes, years.astype(np.int32), codes, class_counts, cited)
+
+
+def find_terms(layout: Layout, labelling: Labelling, mapper: Mapper, progress: Progress) -> list[Path]:
+    """The folders of the documents' partitions."""
+    folders, done, total = [], 0, len(labelling.rows)
+    progress("Finding terms", 0, total)
+    with closing(Corpus(layout.documents)) as corpus:
+        for folder in write_partitions(corpus, labelling.rows, layout.partitions, mapper):
+            folders.append(folder)
+            done += next(read_partitions([folder])).frequencies.shape[0]
+            progress("Finding terms", done, total)
+    return folders
+
+
+def count_terms(layout: Layout, folders: Sequence[Path], labelling: Labelling, scheme: Scheme) -> Counted:
+    """Choose the graph's terms, and number the partitions' terms accordingly."""
+    captions = count_partition(list(map(to_row, _captions(scheme))))
+    save_arrays(layout.partitions / "captions", captions)
+    seen, size = tally_documents(read_partitions(folders)), len(labelling.rows)
+    works = find_works(folders, seen, _identities(folders, labelling), layout.scratch / "copies")
+    support = _works_by_term(folders, seen, works) + support_from_headings(folders, seen.hashes, size, size).sum(0)
+    hashes = np.union1d(seen.hashes[is_frequent(seen.hashes, seen.documents, support, size)], captions.hashes)
+    support = Renumbering(locate(hashes, seen.hashes), len(hashes)).values(support.astype(np.float32))
+    del seen
+    frequencies, term_documents = Bands(layout.scratch / "frequencies"), np.zeros(len(hashes), np.int32)
+    for group in batches(folders, PARTITIONS_IN_BAND):
+        band = vstack([partition.frequencies_of(hashes) for partition in read_partitions(group)], format="csr")
+        term_documents += np.bincount(band.indices, minlength=len(hashes))
+        frequencies.append(band)
+    assignable = {number: code for number, (code, c) in enumerate(scheme.concepts.items()) if c.assignable}
+    citations = locate(hashes, np.array([term_hash(Kind.REFERENCE, code) for code in assignable.values()], np.uint64))
+    cells = citations, np.array(list(assignable), np.int32)
+    return Counted(
+        corpus=layout.documents,
+        labelling=labelling,
+        works=works,
+        hashes=hashes,
+        frequencies=frequencies,
+        term_documents=term_documents,
+        labels=labelling.matrix(scheme),
+        support=support,
+        heading_support=support_from_headings(folders, hashes, size, size),
+        captions=captions.frequencies_of(hashes),
+        cited=csr_array((np.ones(len(assignable), np.float32), cells), (len(hashes), len(scheme.concepts))),
+    )
+
+
+def support_from_headings(folders: Sequence[Path], hashes: np.ndarray, corpus_size: int, documents: int) -> csr_array:
+    """The documents in `folders` by terms: their `heading_support`, which only a small corpus has."""
+    if corpus_size > SMALL_CORPUS or not folders:
+        return csr_array((documents, len(hashes)), dtype=np.float32)
+    headings = [partition.renumbered(partition.headings, hashes) for partition in read_partitions(folders)]
+    return heading_support(vstack(headings, format="csr"), hashes)
+
+
+def _identities(folders: Sequence[Path], labelling: Labelling) -> list[np.ndarray]:
+    """Hashes that only copies share, however many there are: of the title, the abstract, and all terms and classes."""
+    abstracts, wholes = [], []
+    for partition in read_partitions(folders):
+        abstracts.append(partition.fingerprints(partition.abstract_terms(), _MORE_THAN_A_STOCK_SENTENCE))
+        wholes.append(partition.fingerprints(partition.frequencies, 1))
+    whole = np.concatenate(wholes)
+    return [labelling.title_hashes, np.concatenate(abstracts), np.where(whole, whole ^ labelling.class_hashes, 0)]
+
+
+def _works_by_term(folders: Sequence[Path], seen: Tally, works: np.ndarray) -> np.ndarray:
+    """A term's documents, with the copies of a work counted once."""
+    is_copied, parts, end = np.bincount(works)[works] > 1, [], 0
+    for partition in read_partitions(folders):
+        own = is_copied[end : (end := end + partition.frequencies.shape[0])]
+        parts.append(partition.renumbered(partition.frequencies[own].astype(bool), seen.hashes))
+    copies = vstack(parts, format="csr")
+    return (
+        seen.documents - np.bincount(copies.indices, minlength=len(seen.hashes)) + count_works(copies, works[is_copied])
+    )
+
+
+def _captions(scheme: Scheme) -> list[Document]:
+    """Each class as a document: its captions, its other names, and a citation of itself."""
+    return [
+        Document(
+            title=" ; ".join(concept.labels.values()),
+            abstract=" ; ".join(concept.synonyms[:_SYNONYMS_IN_CAPTION]),
+            references=(code,),
+        )
+        if concept.assignable
+        else Document()
+        for code, concept in scheme.concepts.items()
+    ]
+
+
+def tally_documents(partitions: Iterable[Partition]) -> Tally:
+    """Tallies of like size are merged, which keeps the work n log n."""
+
+    def merged(tallies: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+        hashes, counts = map(np.concatenate, zip(*tallies, strict=True))
+        order = np.argsort(hashes, kind="stable")
+        hashes = hashes[order]
+        starts = np.flatnonzero(np.concatenate([[True], hashes[1:] != hashes[:-1]])[: len(hashes)])
+        return hashes[starts], np.add.reduceat(counts[order], starts, dtype=np.int32)
+
+    tallies = []
+    for partition in partitions:
+        counts = np.bincount(partition.frequencies.indices, minlength=len(partition.hashes)).astype(np.int32)
+        tallies.append((np.array(partition.hashes), counts))
+        while len(tallies) > 1 and len(tallies[-2][0]) < 2 * len(tallies[-1][0]):
+            tallies[-2:] = [merged(tallies[-2:])]
+    return Tally(*merged(tallies))

@@ -1,0 +1,1 @@
+"""Giving the model its training sets, with folds held out and whole."""

@@ -1,0 +1,76 @@
+"""From counted terms to what a model is fitted on."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import vstack
+
+from kg.documents import Document
+from kg.model.training import Training
+from kg.model.weights.labels import training_labels
+from kg.model.weights.strengths import inverse_document_frequency, is_frequent, strengths
+from kg.schemes import Scheme
+from kg.storage.corpus import Corpus, from_row
+from kg.support.sparse import only_rows, row_blocks, row_lengths, strongest
+from loaders.counting.bands import Bands
+from loaders.counting.copies import count_works
+from loaders.counting.partitions import rows_at
+from loaders.counting.terms import Counted
+
+MOST_EXAMPLES = 400_000
+_TERMS_PER_EXAMPLE = 1000
+"""More than any abstract has. Of a very long text, the rest would cost time at each comparison."""
+
+
+def training_set(counted: Counted, scheme: Scheme, folder: Path, held_out: np.ndarray | None = None) -> Training:
+    """`held_out` are the places of whole works, which leave no trace, not even in the idf. `folder` is scratch."""
+    hashes, labelling = counted.hashes, counted.labelling
+    learnt, term_documents, support = np.ones(len(labelling.rows), bool), counted.term_documents, counted.support
+    if held_out is not None:
+        learnt[held_out], theirs = False, counted.frequencies.rows(held_out)
+        term_documents = term_documents - np.bincount(theirs.indices, minlength=len(hashes))
+        support = support - count_works(theirs, counted.works[held_out]) - counted.heading_support[held_out].sum(0)
+        del theirs
+    known = is_frequent(hashes, term_documents, support, len(learnt))
+    known[counted.captions.indices] = True
+    idf = inverse_document_frequency(term_documents, int(learnt.sum())) * known
+    captions, stated = strengths(counted.captions, idf, hashes), only_rows(counted.labels, learnt)
+    class_sizes = np.bincount(stated.indices, minlength=stated.shape[1])
+    is_example = learnt & (labelling.id_hashes <= np.sort(labelling.id_hashes)[:MOST_EXAMPLES][-1])
+
+    by_term, labels, examples = Bands(folder), [], []
+    for rows, band in counted.frequencies.stacked():
+        blocks = (only_rows(band[block], learnt[rows][block]) for block in row_blocks(band.indptr))
+        vectors = vstack([strengths(block, idf, hashes) for block in blocks], format="csr")
+        by_term.append(vectors.T.tocsr())
+        labels.append(training_labels(scheme, stated[rows], vectors, captions, class_sizes))
+        vectors = vectors[is_example[rows]]
+        is_long = row_lengths(vectors).max(initial=0) > _TERMS_PER_EXAMPLE
+        examples.append(strongest(vectors, _TERMS_PER_EXAMPLE) if is_long else vectors)
+    all_labels = vstack(labels, format="csr")
+    return Training(
+        scheme=scheme,
+        hashes=hashes,
+        idf=idf,
+        captions=captions,
+        cited=counted.cited,
+        term_documents=counted.term_documents,
+        class_documents=counted.labels.sum(axis=0),
+        labels=all_labels,
+        years=labelling.years * learnt,
+        term_blocks=partial(by_term.across, term_documents * known),
+        documents=partial(documents_at, counted, np.flatnonzero(learnt)),
+        examples=vstack(examples, "csr"),
+        example_labels=all_labels[is_example],
+        example_rows=labelling.rows[is_example],
+        warm_starts={},
+    )
+
+
+def documents_at(counted: Counted, places: np.ndarray) -> Iterator[tuple[int, Document]]:
+    """The documents at these places in the order of ids, each with its place."""
+    with closing(Corpus(counted.corpus)) as corpus:
+        yield from zip(places.tolist(), map(from_row, rows_at(corpus, counted.labelling.rows[places])), strict=True)

@@ -1,0 +1,73 @@
+"""Rows of Excel workbooks and Parquet files."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from kg.errors import InputError
+from loaders.formats.delimited import Row
+from loaders.formats.input_file import Source, check_expansion
+
+MAX_COLUMNS = 1000
+MAX_SHEET_ROWS = 1_048_576
+
+
+def sheets(source: Source) -> Iterator[tuple[str, Iterator[Row]]]:
+    """The name and rows of each visible sheet."""
+    import openpyxl
+
+    file = source.seekable()
+    try:
+        members = zipfile.ZipFile(file).infolist()
+        check_expansion(file.seek(0, 2), sum(member.file_size for member in members), source.name)
+        with warnings.catch_warnings(action="ignore"):  # About styles, which we do not read.
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl has no error class of its own for a damaged file.
+        cause = "is not a readable .xlsx workbook; unpack an archive, or save the sheet as .xlsx or CSV"
+        raise InputError(cause, source.name) from error
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            yield sheet.title, _sheet_rows(sheet, source)
+
+
+def _sheet_rows(sheet: Any, source: Source) -> Iterator[Row]:
+    from openpyxl.utils.escape import unescape
+
+    sheet.reset_dimensions()  # Some programs state a wrong size.
+    number = 0
+    try:
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            if number > MAX_SHEET_ROWS:
+                raise ValueError("more rows than a sheet can hold")
+            cells = [unescape(value) if isinstance(value, str) else value for value in values[:MAX_COLUMNS]]
+            if any(cell is not None and str(cell).strip() for cell in cells):
+                yield number, cells, None
+    except Exception as error:
+        raise InputError(f"the sheet {sheet.title} is damaged ({error})", source.name, number + 1) from error
+
+
+def parquet_rows(source: Source) -> Iterator[Row]:
+    """The column names as row 0, then the rows from 1."""
+    import pyarrow
+    import pyarrow.parquet
+
+    file = source.seekable()
+    try:
+        size = file.seek(0, 2)
+        table = pyarrow.parquet.ParquetFile(file)
+        groups = (table.metadata.row_group(index) for index in range(table.num_row_groups))
+        check_expansion(size, sum(group.total_byte_size for group in groups), source.name)
+        yield 0, table.schema_arrow.names, None
+        number = unpacked = 0
+        # Small batches, since a dictionary can repeat one long value in every row.
+        for batch in table.iter_batches(batch_size=64, use_threads=False):
+            unpacked += batch.nbytes
+            check_expansion(size, unpacked, source.name)
+            for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                number += 1
+                yield number, cells, None
+    except (pyarrow.ArrowException, UnicodeError) as error:
+        raise InputError(f"is not a readable Parquet file ({error})", source.name) from None

@@ -1,0 +1,81 @@
+"""Rows of delimited text, with the separator that makes sense of the header."""
+
+import csv
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from loaders.formats.input_file import Source
+from loaders.formats.records import MAX_RECORD_CHARS, Rejected
+
+HEADER_SEARCH_ROWS = 50
+SEPARATORS = "\t,;|"
+
+Row = tuple[int, Sequence[Any], object]
+"""A row's line, its cells, and what to show of it if it is rejected."""
+
+# The limit is the process's own, and its default is below the length of a long review.
+csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def delimited_rows(source: Source, count_fields: Callable[[Sequence[object]], int]) -> Iterator[Row | Rejected]:
+    """The rows that are not blank. `count_fields` says how much a row looks like the header."""
+    lines = source.lines()
+    opening = list(islice(lines, HEADER_SEARCH_ROWS))
+
+    def merit(trial: tuple[str, list[str]]) -> tuple[int, int]:
+        fields = count_fields(trial[1][:1000])
+        return fields, fields and len(trial[1])
+
+    trials = [(separator, split_line(line[:20_000], separator)) for line in opening for separator in SEPARATORS]
+    separator, header = max(trials, key=merit, default=(",", []))
+    if not count_fields(header):
+        separator = max(SEPARATORS, key=lambda mark: sum(mark in line for line in opening))
+    return _rows(chain(opening, lines), separator, len(header), source)
+
+
+def _rows(lines: Iterable[str], separator: str, width: int, source: Source) -> Iterator[Row | Rejected]:
+    taken: list[str] = []
+    returned: deque[str] = deque()
+    number, suspect_until, size = 1, 0, 0
+    lines = iter(lines)
+
+    def feed() -> Iterator[str]:
+        nonlocal size
+        while line := returned.popleft() if returned else next(lines, ""):
+            size = size + len(line) if taken else len(line)
+            taken.append(line)
+            if size > MAX_RECORD_CHARS:
+                raise source.oversized(number)
+            yield line
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                raw = "".join(taken)
+                if number < suspect_until and len(cells) != width and raw.strip():
+                    yield Rejected(number, "continues a row with a stray quotation mark", raw.rstrip("\n"))
+                elif any(map(str.strip, cells)):
+                    yield number, cells, raw
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            # A stray quotation mark must not swallow the rows after it, so those are read again.
+            first, *rest = taken
+            if rest and number < suspect_until - 1 and len(rest) > HEADER_SEARCH_ROWS:
+                first, rest = "".join(taken), []  # Reading them again and again would take quadratic time.
+            returned.extendleft(reversed(rest))
+            suspect_until = max(suspect_until, number + len(taken))
+            cells = first.rstrip("\n").split(separator)
+            if separator == "\t" and len(cells) == width:
+                yield number, cells, first  # Many programs write tabs and never quote.
+            else:
+                yield Rejected(number, "a quotation mark is unclosed or not doubled", first.rstrip("\n"))
+            number += len(taken) - len(rest)
+            taken.clear()

@@ -1,0 +1,80 @@
+"""Finding our fields among a table's headers or a record's keys."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from kg.errors import InputError
+from loaders.formats.records import excerpt
+
+
+def header_key(header: object) -> str:
+    """A header without its case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, str(header).casefold())) if header is not None else ""
+
+
+class Repeated(list[Any]):
+    """The cells of several columns that hold one field, such as `keyword 1` and `keyword 2`."""
+
+
+Layout = dict[str, list[int]]
+"""The positions of the columns that hold each field."""
+
+
+class Headers:
+    """The headers under which each field is recognised, likeliest first, with the user's own choices."""
+
+    def __init__(
+        self,
+        names: Mapping[str, str],
+        chosen: Mapping[str, str] | None = None,
+        *,
+        repeatable: Sequence[str] = (),
+    ) -> None:
+        """`names` gives each field's other headers, separated by spaces. `chosen` may name fields of other files."""
+        self.repeatable = repeatable
+        self.chosen = {field: header for field, header in (chosen or {}).items() if field in names}
+        self._known: dict[str, tuple[str, int]] = {}
+        for field, others in names.items():
+            if field not in self.chosen:
+                for rank, name in enumerate([field, *others.split()]):
+                    self._known.setdefault(header_key(name), (field, rank))
+        self._known.update({header_key(header): (field, 0) for field, header in self.chosen.items()})
+
+    def field_of(self, header: object) -> tuple[str, int] | None:
+        """The field that `header` names, and how unlikely a name it is for that field."""
+        text = str(header)
+        if header is None or len(text) > 100:
+            return None
+        key = header_key(text)
+        if found := self._known.get(key) or self._known.get(header_key(re.sub(r"\(.*\)|\[.*\]", "", text))):
+            return found
+        found = self._known.get(key.rstrip("0123456789"))
+        return found if found and found[0] in self.repeatable else None
+
+    def count(self, cells: Sequence[object]) -> int:
+        """How many fields these cells would name as a header."""
+        return len({found[0] for cell in cells if (found := self.field_of(cell))})
+
+    def layout(self, cells: Sequence[object], file: object = None, line: int | None = None) -> Layout:
+        ranked: dict[str, list[tuple[int, int]]] = {}
+        for position, cell in enumerate(cells):
+            if found := self.field_of(cell):
+                ranked.setdefault(found[0], []).append((found[1], position))
+        layout = {}
+        for field, columns in ranked.items():
+            if field not in self.repeatable:
+                columns = [column for column in columns if column[0] == min(columns)[0]]
+                if len(columns) > 1:
+                    first, second = (excerpt(cells[position]) for _, position in columns[:2])
+                    raise InputError(f'both "{first}" and "{second}" name the {field}; rename one', file, line)
+            layout[field] = [position for _, position in columns]
+        return layout
+
+
+def pick(layout: Layout, cells: Sequence[Any]) -> dict[str, Any]:
+    """A row's values by field."""
+    return {
+        field: cells[columns[0]] if len(columns) == 1 else Repeated(cells[column] for column in columns)
+        for field, columns in layout.items()
+    }

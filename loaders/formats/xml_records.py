@@ -1,0 +1,83 @@
+"""The records of an XML file, one at a time, with no entity reaching outside the file or past the limits."""
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from lxml import etree
+
+from kg.errors import InputError
+from loaders.formats.input_file import HEAD_BYTES, Source
+
+MAX_XML_RECORD_BYTES = 10_000_000
+"""Below the limit of other formats, since a tree takes many times the room of its text."""
+
+Element: TypeAlias = etree._Element
+
+
+def xml_records(source: Source, *names: str, what: str, containers: tuple[str, ...] = ()) -> Iterator[Element]:
+    """Each element with one of `names`, in any namespace. It is emptied when the next is asked for.
+
+    A file with none is an error, unless its root is one of `containers`.
+    """
+    parser = etree.XMLPullParser(
+        ("end",),
+        tag=[f"{{*}}{name}" for name in names],
+        encoding="utf-8" if source.encoding else None,
+        resolve_entities="internal",
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    pending, found, line = 0, False, None
+    try:
+        for block in _blocks(source):
+            parser.feed(block)
+            pending += len(block)
+            for _, element in parser.read_events():
+                pending, found, line = 0, True, element.sourceline
+                yield element
+                element.clear()
+                while element.getprevious() is not None and element.getparent() is not None:
+                    del element.getparent()[0]
+            if pending > MAX_XML_RECORD_BYTES:
+                raise InputError(
+                    f"a record is longer than the limit of {MAX_XML_RECORD_BYTES:,} bytes", source.name, line
+                )
+        root = local_name(parser.close())
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r", line \d+, column \d+.*", "", error.msg or "").strip()
+        if "Premature end" in cause:
+            raise InputError("the XML is cut short; get the whole file again", source.name, error.lineno) from None
+        advice = "; name its encoding with --encoding" if re.search("encoding|UTF-8", cause, re.IGNORECASE) else ""
+        raise InputError(f"not well-formed XML ({cause}){advice}", source.name, error.lineno or None) from None
+    if not found and root not in containers:
+        raise InputError(f"holds no {what}; its root element is <{root}>", source.name)
+
+
+def _blocks(source: Source) -> Iterator[bytes]:
+    """The file as it is, since XML states its own encoding; or as UTF-8 where the user states another."""
+    blocks: Iterator[bytes]
+    if source.encoding:
+        blocks = (piece.encode() for piece in source.chunks())
+    else:
+        blocks = iter(lambda: source.binary.read(HEAD_BYTES), b"")
+    first = next(blocks, b"")
+    # Editors leave blank lines above the declaration. They move below it, which keeps the line numbers.
+    yield re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", first)
+    yield from blocks
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def texts(element: Element, path: str) -> list[str]:
+    """The text of each match that has any, on one line and with its inner markup left out."""
+    return [text for match in element.iterfind(path) if (text := " ".join("".join(match.itertext()).split()))]
+
+
+def text(element: Element, *paths: str) -> str:
+    """The first text that any of `paths` leads to."""
+    return next((found for path in paths for found in texts(element, path)), "")

@@ -1,0 +1,1 @@
+"""Changing a graph's inputs: which records are added, merged, refused or removed."""

@@ -1,0 +1,55 @@
+"""Which documents a load has changed."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from kg.storage.corpus import Corpus
+from kg.storage.database import as_list
+
+MOST_CHANGES = 20_000
+"""More documents than this are not patched into a graph."""
+
+_WATCH = "".join(
+    f"""CREATE TEMP TRIGGER touched_on_{event} AFTER {event} ON documents BEGIN
+        INSERT INTO touched SELECT {row}.id WHERE NOT EXISTS (SELECT 1 FROM touched WHERE id = {row}.id);
+    END;"""
+    for event, row in (("insert", "new"), ("update", "new"), ("delete", "old"))
+)
+_STATES = "SELECT id, rowid, digest, public_abstract FROM documents WHERE id IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class Changes:
+    """By rows in the table of documents. One whose triples change is both gone and new."""
+
+    gone: list[int]
+    new: list[int]
+    moved: dict[int, int]
+    """The new row of each document that gives the same evidence as before."""
+    count: int
+    """The documents whose evidence changed."""
+
+
+def watch(connection: sqlite3.Connection) -> None:
+    connection.executescript(f"CREATE TEMP TABLE touched (id TEXT PRIMARY KEY); {_WATCH}")
+
+
+def changes_since(previous: Corpus, connection: sqlite3.Connection) -> Changes | None:
+    """What was done on a connection since `watch`; None for more than `MOST_CHANGES`."""
+    gone, new, moved, count = [], [], {}, 0
+    touched = connection.execute("SELECT id FROM touched")
+    while ids := [identifier for (identifier,) in touched.fetchmany(5000)]:
+        before = {identifier: state for identifier, *state in previous.rows(_STATES, as_list(ids))}
+        after = {identifier: state for identifier, *state in connection.execute(_STATES, [as_list(ids)])}
+        for identifier in ids:
+            old, now = before.get(identifier, []), after.get(identifier, [])
+            if old[1:] != now[1:]:
+                gone += old[:1]
+                new += now[:1]
+            if old[1:2] != now[1:2]:
+                count += 1
+            elif old:
+                moved[old[0]] = now[0]
+        if max(count, len(new)) > MOST_CHANGES:
+            return None
+    return Changes(gone, new, moved, count)

@@ -1,0 +1,211 @@
+"""Bringing records into the table of documents."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+import orjson
+
+from kg.documents import Document
+from kg.errors import InputError
+from kg.storage.corpus import COLUMNS, SCHEMA, Corpus, digest, from_row, title_digest, to_row
+from loaders.formats.records import UNSTATED, Accepted, Deleted, Origin, Record, excerpt
+from loaders.intake.identity import resemble, same_work
+from loaders.intake.merging import joined, restored, updated
+from loaders.intake.problems import Problems
+from loaders.intake.summary import Summary
+
+ON_CONFLICT = ("stop", "replace", "keep-both")
+LIFTED = -1
+"""No document's digest. It marks a row that any file with the same work overwrites."""
+
+_STORED = f"digest, source, public_abstract, title_digest, {COLUMNS}"
+_STATE = "SELECT digest, source, public_abstract FROM documents WHERE id = ?"
+_STORE = f"INSERT OR REPLACE INTO documents ({_STORED}) VALUES (?{', ?' * _STORED.count(',')})"
+
+
+class Intake:
+    def __init__(self, connection: sqlite3.Connection, summary: Summary, problems: Problems) -> None:
+        self.connection, self.summary, self._problems = connection, summary, problems
+        connection.executescript(SCHEMA)
+
+    def take(
+        self,
+        file: str,
+        records: Iterable[Record],
+        *,
+        cite: str | None = None,
+        publish_abstracts: bool | None = None,
+        on_conflict: str = "stop",
+        before: Corpus | None = None,
+    ) -> None:
+        """Add one file's records. A file that is mostly unreadable, or gives nothing, fails.
+
+        `before` holds the documents that the graph had before this load, if there was a graph.
+        """
+        put = partial(self.put, cite=cite, publish_abstract=publish_abstracts, on_conflict=on_conflict)
+        held_back = 0
+        outcomes: Counter[str] = Counter()
+        first_faults: dict[str, str] = {}
+        for record in records:
+            self.summary.read += 1
+            if isinstance(record, Deleted):
+                self.remove(record.id)
+                outcomes["used"] += 1
+                continue
+            if isinstance(record, Accepted):
+                document, origin = record.document, record.origin
+                shown = before.get(document.id) if before and origin.exported else None
+                if shown and _adds_nothing(shown, document, origin):
+                    # It is not stored again, or an export would pass an editor's decision off as a file's word.
+                    self._restate(shown, cite, _status_for(document, publish_abstracts))
+                    outcomes["used"] += 1
+                    continue
+                if (document.classes and document.has_evidence) or self._amends(document, origin, on_conflict):
+                    if before and origin.public:
+                        origin, held_back = origin._replace(public=False), held_back + (publish_abstracts is None)
+                    try:
+                        put(document, origin=origin)
+                    except InputError as error:
+                        raise InputError(error.cause, file, record.line) from None
+                    for note in record.notes:
+                        self._problems.add(file, record.line, document.id, "kept without it", note)
+                    outcomes["used"] += 1
+                    continue
+                reason = "no title, abstract, keywords or references" if document.classes else "no class"
+                cause, identifier, raw = (
+                    "; ".join([reason, *record.notes]),
+                    document.id,
+                    orjson.dumps(document).decode(),
+                )
+            else:
+                reason, cause, identifier, raw = "unreadable", record.cause, record.id, record.raw
+            outcomes[reason] += 1
+            first_faults.setdefault(reason, f"line {record.line}: {cause}" if record.line else cause)
+            self.summary.skipped[reason] += 1
+            self._problems.add(file, record.line, identifier, "skipped", cause, raw)
+
+        if held_back:
+            cause = f"{held_back:,} abstracts are marked as published; an existing graph needs --publish-abstracts"
+            self._problems.add(file, None, "", "not applied", cause)
+        total = outcomes.total()
+        if outcomes["unreadable"] > total / 2:
+            first = first_faults["unreadable"]
+            raise InputError(
+                f"{outcomes['unreadable']:,} of {total:,} records are unreadable, so nothing was loaded; {first}", file
+            )
+        if not outcomes["used"]:
+            why = (
+                f"none of its {total:,} records can be learnt from; {next(iter(first_faults.values()))}"
+                if total
+                else ""
+            )
+            raise InputError(why or "holds no documents", file)
+
+    def put(
+        self,
+        document: Document,
+        *,
+        cite: str | None = None,
+        publish_abstract: bool | None = None,
+        on_conflict: str = "stop",
+        origin: Origin = UNSTATED,
+    ) -> None:
+        """A stored document keeps what the record and the options leave unsaid. A new abstract inherits no status."""
+        publish_abstract = _status_for(document, publish_abstract)
+        row = to_row(document)
+        content = digest(orjson.dumps(row))
+        stored = self.connection.execute(_STATE, (document.id,)).fetchone()
+        old = stored and (document if stored[0] == content else self.get(document.id))
+        source, public = origin.cite, origin.public
+        if not old:
+            self.summary.added += 1
+        elif whole := self._merged(old, document, origin):
+            if stored[0] != LIFTED:
+                source, public = stored[1], bool(stored[2]) and whole.abstract == old.abstract
+                if whole is not document:
+                    row = to_row(whole)
+                    content = digest(orjson.dumps(row))
+            if content != stored[0]:
+                self.summary.replaced[
+                    "the same text with more classes" if origin.made_id else "a new version of the same work"
+                ] += 1
+            else:
+                self.summary.unchanged += 1
+        elif origin.made_id or on_conflict == "keep-both":
+            named = orjson.dumps([document.year, document.primary]) if origin.made_id else document.title.encode()
+            renamed = replace(document, id=f"{document.id}-{(digest(named) if named else content) % (1 << 32):08x}")
+            self.put(renamed, cite=cite, publish_abstract=publish_abstract, on_conflict=on_conflict, origin=origin)
+            return
+        elif on_conflict == "replace":
+            self.summary.replaced["another work with the same id"] += 1
+            self.connection.execute("DELETE FROM assigned WHERE id = ?", (document.id,))
+        else:
+            raise InputError(
+                f"the id {document.id} names two different works, {_described(old)} and {_described(document)}; "
+                "load with --on-conflict keep-both or --on-conflict replace"
+            )
+        state = content, cite or source, public if publish_abstract is None else publish_abstract
+        if state != stored:
+            self.connection.execute(_STORE, (*state, title_digest(row[1]), *row))
+        if origin.registry and document.id.isdecimal():
+            self.connection.execute("INSERT OR REPLACE INTO assigned VALUES (?, ?)", (document.id, origin.registry))
+
+    def get(self, identifier: str) -> Document | None:
+        row = self.connection.execute(f"SELECT {COLUMNS} FROM documents WHERE id = ?", (identifier,)).fetchone()
+        return from_row(row) if row else None
+
+    def remove(self, identifier: str) -> bool:
+        removed = self.connection.execute("DELETE FROM documents WHERE id = ?", (identifier,)).rowcount
+        self.summary.removed += removed
+        return bool(removed)
+
+    def _merged(self, old: Document, new: Document, origin: Origin) -> Document | None:
+        """None where they are two works."""
+        if old is new:
+            return new
+        if origin.made_id:
+            return joined(old, new)
+        new = restored(old, new) if origin.unordered else new
+        is_same = not new.has_evidence or same_work(old, new) or self._shares_registry(old, new, origin)
+        return updated(old, new) if is_same else None
+
+    def _shares_registry(self, old: Document, new: Document, origin: Origin) -> bool:
+        """A stored number that no registry is known to have assigned may be somebody's own."""
+        if not origin.registry:
+            return False
+        found = self.connection.execute("SELECT registry FROM assigned WHERE id = ?", (old.id,)).fetchone()
+        return found[0] == origin.registry if found else resemble(old, new)
+
+    def _amends(self, part: Document, origin: Origin, on_conflict: str) -> bool:
+        """Whether a record that is no document by itself, for want of classes or of all else, adds to a stored one."""
+        if origin.made_id or not (part.has_evidence or (part.classes and on_conflict != "keep-both")):
+            return False
+        stored, old = self.connection.execute(_STATE, (part.id,)).fetchone(), self.get(part.id)
+        return bool(old and stored[0] != LIFTED and self._merged(old, part, origin))
+
+    def _restate(self, document: Document, cite: str | None, publish_abstract: bool | None) -> None:
+        """Apply the options alone to a document that stays as it is."""
+        self.summary.unchanged += 1
+        if cite:
+            self.connection.execute("UPDATE documents SET source = ? WHERE id = ?", (cite, document.id))
+        if publish_abstract is not None:
+            change = "UPDATE documents SET public_abstract = ? WHERE id = ? AND abstract = ?"
+            self.connection.execute(change, (publish_abstract, document.id, document.abstract))
+
+
+def _status_for(document: Document, publish_abstract: bool | None) -> bool | None:
+    """A file can publish only the abstracts that it holds."""
+    return None if publish_abstract and not document.abstract else publish_abstract
+
+
+def _adds_nothing(old: Document, new: Document, origin: Origin) -> bool:
+    return old == updated(old, restored(old, new) if origin.unordered else new)
+
+
+def _described(document: Document | None) -> str:
+    assert document is not None
+    shown = document.title or document.abstract or "; ".join(document.keywords or document.references)
+    return f"“{excerpt(shown)}”" + (f" (DOI {document.doi})" if document.doi else "")

@@ -1,0 +1,1 @@
+"""Small changes to a large graph, without a refit."""

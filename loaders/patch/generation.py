@@ -1,0 +1,132 @@
+"""A generation made from the last by a few changes: documents and counts are exact, and weights wait for a refit."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+import orjson
+from scipy.sparse import csr_array
+
+from kg.model.weights.counts import Counts
+from kg.model.weights.edges import Edges
+from kg.schemes import Scheme
+from kg.storage.corpus import Corpus, fingerprints
+from kg.storage.generation import Generation
+from kg.storage.layout import Layout
+from kg.storage.links import Links
+from kg.storage.manifest import Manifest
+from kg.storage.vocabulary import Term, Vocabulary
+from kg.support.arrays import save_arrays
+from kg.support.progress import Progress
+from kg.support.sparse import only_rows
+from kg.text.terms import Kind
+from loaders.build import all_classes, term_sizes
+from loaders.counting.naming import keyword_spellings, named_terms, tally_spellings, write_vocabulary
+from loaders.counting.partitions import write_partitions
+from loaders.counting.terms import read_labelling
+from loaders.intake.changes import Changes
+from loaders.patch.recounting import Delta, Recounted, recount
+from loaders.rdf import triples
+from loaders.rdf.edge_triples import edge_cells, edge_triples
+from loaders.rdf.store import patch_store, pieces, stored_triples
+
+
+@dataclass(frozen=True)
+class _Side:
+    """The graph before or after the changes, and the parts of it that they touch."""
+
+    layout: Layout
+    scheme: Scheme
+    edges: Edges
+    counts: Counts
+    rows: list[int]
+    terms: np.ndarray
+    cells: csr_array
+
+
+def patch(previous: Generation, layout: Layout, manifest: Manifest, changes: Changes, progress: Progress) -> Manifest:
+    """Write the cache and the store, and return the manifest with their sizes."""
+    progress("Counting the changes", 0, None)
+    gone, new = _delta(previous.layout, changes.gone, layout, "gone"), _delta(layout, changes.new, layout, "new")
+    scheme = all_classes(previous.scheme, new.labelling)
+    result = recount(previous, scheme, gone, new, changes.moved)
+    layout.cache.mkdir()
+    layout.classes.write_bytes(scheme.to_json())
+    departed = (mark for document in previous.corpus.at(changes.gone) for mark in fingerprints(document).values())
+    layout.departed.write_bytes(orjson.dumps(sorted(previous.departed.union(departed))))
+    for bundle in (*result.model.bundles, result.counts, result.support):
+        save_arrays(layout.arrays(type(bundle)), bundle)
+    spelt = _write_vocabulary(previous, layout, result, new)
+
+    progress("Writing triples", 0, None)
+    names = triples.Names(previous.iris)
+    touched = np.flatnonzero(result.touched_terms), result.touched_cells
+    now = _Side(layout, scheme, result.model.edges, result.counts, changes.new, *touched)
+    before = chain(_touched(names, _before(previous, result, changes), {}), pieces(_dropped(previous, result)))
+    after = chain(_touched(names, now, spelt), pieces(triples.load_triples(names, manifest.loads)))
+    growth = patch_store(previous.layout.store, layout.store, before, after)
+    sizes = manifest.sizes | term_sizes(layout) | {"classes": len(scheme.concepts)}
+    sizes["documents"] += len(changes.new) - len(changes.gone)
+    sizes["triples"] += growth
+    return replace(manifest, sizes=sizes, fit=replace(manifest.fit, changes=manifest.fit.changes + changes.count))
+
+
+def _delta(source: Layout, rows: list[int], draft: Layout, name: str) -> Delta:
+    with closing(Corpus(source.documents)) as corpus:
+        labelling = read_labelling(corpus, rows)
+        return Delta(labelling, list(write_partitions(corpus, labelling.rows, draft.partitions / name)))
+
+
+def _write_vocabulary(previous: Generation, layout: Layout, result: Recounted, new: Delta) -> dict[int, list[str]]:
+    """Returns the spellings of the new keywords."""
+    hashes, documents = result.model.edges.hashes, result.counts.term_documents
+    sizes, spelt = documents.tolist(), defaultdict(list)
+    terms: Iterable[Term] = (
+        Term(number, term.kind, term.key, term.label, term.name, sizes[number])
+        for term, number in zip(previous.vocabulary, result.change.terms.numbers.tolist(), strict=True)
+        if number >= 0
+    )
+    if new.partitions:
+        spellings = tally_spellings(new.partitions, hashes)
+        spellings = spellings.filter(
+            ~result.change.terms.values(result.change.terms.kept)[np.asarray(spellings["term"])]
+        )
+        terms = chain(terms, named_terms(spellings, hashes, documents))
+        for number, spelling in keyword_spellings(spellings, hashes):
+            spelt[number].append(spelling)
+    write_vocabulary(layout.terms, terms)
+    return spelt
+
+
+def _before(previous: Generation, result: Recounted, changes: Changes) -> _Side:
+    kept, numbers = result.change.terms.kept, np.maximum(result.change.terms.numbers, 0)
+    cells = result.touched_cells[numbers][:, result.change.classes.numbers]
+    cells += only_rows(edge_cells(previous.edges, previous.counts), ~kept)
+    terms = np.flatnonzero(result.touched_terms[numbers] & kept)
+    return _Side(previous.layout, previous.scheme, previous.edges, previous.counts, changes.gone, terms, cells)
+
+
+def _touched(names: triples.Names, side: _Side, spelt: dict[int, list[str]]) -> Iterator[bytes]:
+    """`spelt` has the spellings of new keywords. Those of the others are the same on both sides, and are left out."""
+    scheme, edges, counts = side.scheme, side.edges, side.counts
+    with closing(Vocabulary(side.layout.terms)) as vocabulary:
+        terms = vocabulary.at(side.terms.tolist())
+        keywords = (term for term in terms if term.kind is Kind.KEYWORD)
+        spellings = ((term.number, each) for term in keywords for each in spelt.get(term.number, [term.label]))
+        yield from pieces(triples.term_triples(names, terms, spellings, edges, counts))
+        yield from pieces(triples.scheme_triples(names, scheme, edges, counts))
+        yield from pieces(triples.link_triples(names, vocabulary, Links(side.layout.links)))
+        yield from pieces(triples.document_triples(names, Corpus(side.layout.documents), scheme, side.rows))
+        cells = edge_cells(edges, counts).multiply(side.cells)
+        cells.sort_indices()
+        yield from edge_triples(names, vocabulary, list(scheme.concepts), edges, counts, cells)
+
+
+def _dropped(previous: Generation, result: Recounted) -> Iterator[str]:
+    """The store alone knows all the spellings of a term, and what it says of earlier loads."""
+    terms = previous.vocabulary.at(np.flatnonzero(~result.change.terms.kept).tolist())
+    loads = (previous.iris.load(load.number) for load in previous.manifest.loads)
+    return stored_triples(previous.store, chain((previous.iris.term(term.path) for term in terms), loads))

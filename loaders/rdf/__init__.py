@@ -1,0 +1,1 @@
+"""A generation's triples, and the store that holds them."""

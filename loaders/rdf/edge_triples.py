@@ -1,0 +1,75 @@
+"""The co-occurrences as N-Triples. They are most of a graph, so Arrow writes them, a block at a time."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from kg.iris import segment
+from kg.model.weights.counts import Counts
+from kg.model.weights.edges import WEIGHT_DIGITS, Edges
+from kg.storage.vocabulary import Vocabulary
+from kg.support.sparse import row_blocks, rows_of, values_at, with_values
+from loaders.rdf.triples import Names
+
+_EDGES_AT_ONCE = 20_000
+
+
+def edge_cells(edges: Edges, counts: Counts) -> csr_array:
+    """Terms by classes: true for each co-occurrence that the graph holds."""
+    return edges.weights.astype(bool) + counts.cooccurrences.astype(bool)
+
+
+def edge_triples(
+    names: Names, vocabulary: Vocabulary, codes: Sequence[str], edges: Edges, counts: Counts, cells: csr_array
+) -> Iterator[bytes]:
+    """Of the co-occurrences in `cells`, which are some or all of `edge_cells`."""
+    iris, classes = names.iris, pa.array([segment(code) for code in codes])
+    strong_counts = with_values(edges.weights, counts.strong_counts)
+    wanted = np.flatnonzero(np.diff(cells.indptr))
+    for block in row_blocks(np.append(cells.indptr[wanted], cells.nnz), _EDGES_AT_ONCE):
+        terms = wanted[block]
+        union = cells[terms]
+        weight, counted, strong_count = (
+            values_at(matrix[terms], union) for matrix in (edges.weights, counts.cooccurrences, strong_counts)
+        )
+        count = np.maximum(counted, strong_count)
+        paths = pa.array([term.path for term in vocabulary.at(terms.tolist())]).take(rows_of(union))
+        code = classes.take(union.indices)
+        node = _join(f"<{iris.base}cooccurrence/", paths, "/", code, "> ")
+        term = _join(f" <{iris.term('')}", paths, "> .\n")
+        decimal = _join(
+            _digits(weight // 10**WEIGHT_DIGITS),
+            ".",
+            pc.utf8_lpad(_digits(weight % 10**WEIGHT_DIGITS), WEIGHT_DIGITS, "0"),
+        )
+        lines = _join(
+            *(node, f"{names['mk:class']} <{iris.concept('')}", code, "> .\n"),
+            *(node, f'{names["mk:count"]} "', _digits(count), f'"^^{names["xsd:integer"]} .\n'),
+            pc.if_else(counted > 0, _join(node, names["mk:term"], term), ""),
+            pc.if_else(
+                weight > 0,
+                _join(
+                    node,
+                    names["mk:strongTerm"],
+                    term,
+                    node,
+                    f'{names["mk:weight"]} "',
+                    decimal,
+                    f'"^^{names["xsd:decimal"]} .\n',
+                ),
+                "",
+            ),
+        )
+        _, offsets, data = lines.buffers()
+        yield data[: np.frombuffer(offsets, np.int32)[len(lines)]].to_pybytes()
+
+
+def _digits(numbers: np.ndarray) -> pa.Array:
+    return pa.array(numbers).cast(pa.string())
+
+
+def _join(*parts: pa.Array | str) -> pa.Array:
+    return pc.binary_join_element_wise(*parts, "")

@@ -1,0 +1,100 @@
+"""Writing a generation's Oxigraph store: whole, or as the last one with some triples changed."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from typing import IO, cast
+
+from pyoxigraph import NamedNode, RdfFormat, Store, parse
+
+from kg.support.parallel import batches
+from kg.support.progress import Progress
+
+WRITING = "Writing triples"
+
+
+def pieces(descriptions: Iterable[str]) -> Iterator[bytes]:
+    return ("".join(batch).encode() for batch in batches(descriptions, 2000))
+
+
+def write_store(folder: Path, content: Iterable[bytes], progress: Progress) -> int:
+    """Load pieces of N-Triples, and count the triples. In one stream, the store merges its files only once."""
+    store, stream = Store(folder), _Stream(iter(content), progress)
+    try:
+        with _seen_as_one_core() as stream.on_start:
+            store.bulk_load(cast(IO[bytes], stream), RdfFormat.N_TRIPLES, lenient=True)
+        progress("Indexing triples", stream.triples, None)
+        store.optimize()
+        store.flush()
+    finally:
+        del store  # Closes it, also where a traceback keeps this frame.
+    return stream.triples
+
+
+def patch_store(old: Path, new: Path, before: Iterable[bytes], after: Iterable[bytes]) -> int:
+    """Copy a store, with the triples `after` in place of those `before`. Returns by how many it grew."""
+    # The store may append to any file but its tables.
+    shutil.copytree(old, new, copy_function=lambda a, b: (share if a.endswith(".sst") else shutil.copyfile)(a, b))
+    stale, fresh = ({line for piece in content for line in piece.splitlines()} for content in (before, after))
+    store, growth = Store(new), len(fresh - stale)
+    try:
+        for quad in parse(b"\n".join(stale - fresh), RdfFormat.N_TRIPLES, lenient=True):
+            if quad in store:
+                store.remove(quad)
+                growth -= 1
+        store.load(b"\n".join(fresh - stale), RdfFormat.N_TRIPLES, lenient=True)
+        store.flush()
+    finally:
+        del store
+    return growth
+
+
+def stored_triples(store: Store, subjects: Iterable[str]) -> Iterator[str]:
+    for subject in subjects:
+        for quad in store.quads_for_pattern(NamedNode(subject), None, None):
+            yield f"{quad.triple} .\n"
+
+
+def share(source: str, target: str) -> None:
+    """Copy a file that is never rewritten: by a hard link, where the file system has them."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+@contextmanager
+def _seen_as_one_core() -> Iterator[Callable[[], None]]:
+    """Until the function that it yields is called. The loader holds a batch of nearly 1 GB for each core it finds."""
+    if sys.platform != "linux":
+        yield lambda: None
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield partial(os.sched_setaffinity, 0, cores)
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+class _Stream:
+    """Pieces as a file that the store's parser reads."""
+
+    def __init__(self, content: Iterator[bytes], progress: Progress) -> None:
+        self._content, self._progress, self._piece = content, progress, BytesIO()
+        self.triples = 0
+        self.on_start: Callable[[], None] = lambda: None
+
+    def read(self, size: int) -> bytes:
+        if not self.triples:
+            self.on_start()
+        while not (data := self._piece.read(size)) and (piece := next(self._content, None)) is not None:
+            self._piece = BytesIO(piece)
+            self.triples += piece.count(b"\n")
+            self._progress(WRITING, self.triples, None)
+        return data

@@ -1,0 +1,174 @@
+"""A generation's content as N-Triples, in pieces."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import orjson
+import pyoxigraph
+
+import kg
+from kg.iris import WIKIDATA, Iris
+from kg.model.weights.counts import Counts, count_limits
+from kg.model.weights.edges import Edges
+from kg.model.weights.strengths import STRENGTH_DIGITS
+from kg.schemes import Scheme
+from kg.storage.corpus import COLUMNS, Corpus, at_rows, from_row
+from kg.storage.links import PERSON, QID, Link, Links
+from kg.storage.manifest import Load
+from kg.storage.vocabulary import Term, Vocabulary, term_path
+from kg.support.xml_text import xml_safe
+from kg.text.folding import CACHED_TOKENS, keyword_key
+from kg.text.terms import Kind
+
+ONTOLOGY = Path(kg.__file__).with_name("ontology.ttl")
+
+
+class Names(dict[str, str]):
+    """Prefixed names as N-Triples writes them."""
+
+    def __init__(self, iris: Iris) -> None:
+        self.iris = iris
+
+    def __missing__(self, name: str) -> str:
+        prefix, _, local = name.partition(":")
+        return self.setdefault(name, f"<{self.iris.prefixes[prefix]}{local}>")
+
+    def describe(self, subject: str, facts: Iterable[tuple[str, str]]) -> str:
+        return "".join([f"<{subject}> {self[predicate]} {value} .\n" for predicate, value in facts])
+
+    def typed(self, value: object, datatype: str = "xsd:integer") -> str:
+        return f'"{value}"^^{self[datatype]}'
+
+
+def text(value: str) -> str:
+    """A literal that every format can hold. JSON's escapes are N-Triples' too."""
+    return orjson.dumps(xml_safe(value)).decode()
+
+
+def ontology_triples(names: Names) -> Iterator[str]:
+    return (f"{quad.triple} .\n" for quad in pyoxigraph.parse(path=ONTOLOGY, base_iri=names.iris.base))
+
+
+def scheme_triples(names: Names, scheme: Scheme, edges: Edges, counts: Counts) -> Iterator[str]:
+    iris, in_scheme = names.iris, f"<{names.iris.scheme}>"
+    facts = [("rdf:type", names["skos:ConceptScheme"]), ("dcterms:title", text(scheme.title))]
+    facts += [("dcterms:license", iri) for iri in _valid_iris([scheme.licence] if scheme.licence else [])]
+    yield names.describe(iris.scheme, facts)
+    with_edges = np.bincount(edges.weights.indices, minlength=len(scheme.concepts)) + counts.class_documents > 0
+    barred = with_edges & ~edges.suggested
+    for number, (code, concept) in enumerate(scheme.concepts.items()):
+        facts = [("rdf:type", names["skos:Concept"]), ("skos:notation", text(code))]
+        facts += [("skos:prefLabel", _in_language(label, language)) for language, label in concept.labels.items()]
+        facts += [("skos:altLabel", synonym) for synonym in dict.fromkeys(map(text, concept.synonyms))]
+        facts += [("skos:broader", f"<{iris.concept(parent)}>") for parent in dict.fromkeys(concept.broader)]
+        facts += [("skos:exactMatch", iri) for iri in _valid_iris(concept.matches)]
+        succession = "mk:inferredSuccessor" if concept.successors_inferred else "dcterms:isReplacedBy"
+        facts += [(succession, f"<{iris.concept(successor)}>") for successor in concept.successors]
+        facts.append(("mk:documentCount", names.typed(counts.class_documents[number])))
+        optional = [
+            (concept.note, "skos:scopeNote", text(concept.note)),
+            (concept.current, "skos:inScheme", in_scheme),
+            (concept.current and not concept.broader, "skos:topConceptOf", in_scheme),
+            (not concept.current, "owl:deprecated", names.typed("true", "xsd:boolean")),
+            (concept.residual, "rdf:type", names["mk:ResidualClass"]),
+            (concept.document_type, "rdf:type", names["mk:DocumentTypeClass"]),
+            (barred[0, number], "mk:barredFrom", names["mk:CurrentCodes"]),
+            (barred[1, number], "mk:barredFrom", names["mk:AllCodes"]),
+        ]
+        yield names.describe(iris.concept(code), facts + [(name, value) for holds, name, value in optional if holds])
+
+
+def document_triples(names: Names, corpus: Corpus, scheme: Scheme, only: Sequence[int] | None = None) -> Iterator[str]:
+    """Of all documents, or of those at the rows `only`."""
+    iris = names.iris
+    concepts = {code: f"<{iris.concept(code)}>" for code in scheme.concepts}
+
+    @lru_cache(CACHED_TOKENS)
+    def keyword_iri(keyword: str) -> str:
+        return (key := keyword_key(keyword)) and f"<{iris.term(term_path(Kind.KEYWORD, key))}>"
+
+    for public_abstract, *row in corpus.stream(f"SELECT public_abstract, {COLUMNS} FROM documents {at_rows(only)}"):
+        document = from_row(row)
+        facts = [("rdf:type", names["schema:ScholarlyArticle"]), ("dcterms:identifier", text(document.id))]
+        facts += [("dcterms:subject", concepts[code]) for code in document.classes]
+        facts += [("mk:citesClass", concepts[code]) for code in dict.fromkeys(document.references)]
+        facts += [("schema:keywords", iri) for iri in dict.fromkeys(map(keyword_iri, document.keywords)) if iri]
+        if document.title:
+            facts.append(("dcterms:title", text(document.title)))
+        if document.abstract and public_abstract:
+            facts.append(("schema:abstract", text(document.abstract)))
+        if document.primary:
+            facts.append(("mk:primaryClass", concepts[document.primary]))
+        if document.doi:
+            facts.append(("bibo:doi", text(document.doi)))
+        if document.year:
+            facts.append(("dcterms:issued", names.typed(f"{document.year:04d}", "xsd:gYear")))
+        yield names.describe(iris.document(document.id), facts)
+
+
+def term_triples(
+    names: Names, terms: Iterable[Term], spellings: Iterable[tuple[int, str]], edges: Edges, counts: Counts
+) -> Iterator[str]:
+    """`spellings` are the keywords', in the order of `terms`."""
+    tops, cutoffs = count_limits(counts.cooccurrences)
+    idf = np.round(edges.idf.astype(np.float64), STRENGTH_DIGITS)
+    by_keyword = groupby(spellings, lambda spelling: spelling[0])
+    for term in terms:
+        facts = [
+            ("rdf:type", names[f"mk:{term.kind.name.title()}"]),
+            ("skos:prefLabel", text(term.label)),
+            ("mk:idf", names.typed(idf[term.number], "xsd:decimal")),
+            ("mk:documentCount", names.typed(term.documents)),
+        ]
+        if tops[term.number]:
+            facts.append(("mk:topCount", names.typed(tops[term.number])))
+            facts.append(("mk:cutoffCount", names.typed(cutoffs[term.number])))
+        if term.kind is Kind.KEYWORD:
+            spelt = dict.fromkeys(spelling for _, spelling in next(by_keyword)[1])
+            facts += [("skos:altLabel", text(spelling)) for spelling in spelt if spelling != term.label]
+            facts += [("mk:spelling", text(lower)) for lower in dict.fromkeys(map(str.lower, [*spelt, term.name]))]
+        yield names.describe(names.iris.term(term.path), facts)
+
+
+def linked_terms(vocabulary: Vocabulary, links: Links) -> list[tuple[Term, Link]]:
+    return [(term, link) for link in links if link.qid for term in vocabulary.named(link.keyword)]
+
+
+def link_triples(names: Names, vocabulary: Vocabulary, links: Links) -> Iterator[str]:
+    for term, link in linked_terms(vocabulary, links):
+        item = f"<{WIKIDATA}{link.qid}>"
+        confidence = names.typed(f"{link.confidence:.4f}", "xsd:decimal")
+        facts = [("skos:closeMatch", item), ("mk:linkSource", text(link.source)), ("mk:linkConfidence", confidence)]
+        yield names.describe(names.iris.term(term.path), facts + [("skos:exactMatch", item)] * (link.source == PERSON))
+
+
+def load_triples(names: Names, loads: Iterable[Load]) -> Iterator[str]:
+    for load in loads:
+        facts = [
+            ("rdf:type", names["prov:Activity"]),
+            ("rdfs:label", text(load.action)),
+            ("prov:endedAtTime", names.typed(load.time, "xsd:dateTime")),
+            ("prov:generated", f"<{names.iris.dataset}>"),
+        ]
+        if load.cite:
+            facts.append(("prov:used", f"<{WIKIDATA * bool(QID.fullmatch(load.cite))}{load.cite}>"))
+        yield names.describe(names.iris.load(load.number), facts)
+
+
+def _in_language(label: str, language: str) -> str:
+    try:
+        return str(pyoxigraph.Literal(xml_safe(label), language=language))
+    except ValueError:
+        return text(label)
+
+
+def _valid_iris(iris: Iterable[str]) -> Iterator[str]:
+    """The store trusts what we write, so an outside IRI that is malformed is left out here."""
+    for iri in dict.fromkeys(iris):
+        try:
+            yield str(pyoxigraph.NamedNode(iri))
+        except ValueError:
+            continue

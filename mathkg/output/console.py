@@ -1,0 +1,103 @@
+"""What commands show: progress and notes on standard error, tables on standard output."""
+
+import shutil
+import sys
+import textwrap
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import zip_longest
+
+from kg.support.progress import Progress
+from mathkg.output.terminal import printable as printable
+
+_SECONDS_BETWEEN_LINES = 15
+_WIDTH_WHEN_PIPED = 160
+_NARROWEST = 12
+_GAP = "   "
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def log_as_notes() -> None:
+    """A log line may quote a request's header."""
+    import logging
+
+    class Printable(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return printable(f"mathkg: {super().format(record)}")
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(Printable())
+    logging.basicConfig(handlers=[handler])
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    """A bar on a terminal; elsewhere a line for each stage and one now and then."""
+    if not sys.stderr.isatty():
+        yield _ProgressLines()
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = bars.SpinnerColumn(), bars.TextColumn("{task.description}", markup=False), bars.BarColumn()
+    display = bars.Progress(
+        *columns, bars.TimeElapsedColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False
+    )
+    tasks: dict[str, bars.TaskID] = {}
+
+    def show(stage: str, done: int, total: int | None) -> None:
+        if stage not in tasks:
+            if tasks:
+                display.remove_task(tasks.popitem()[1])
+            tasks[stage] = display.add_task(printable(stage), total=total)
+        display.update(tasks[stage], description=_described(stage, done, total), completed=done, total=total)
+
+    with display:
+        yield show
+
+
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], *, right: Collection[str] = (), title: str = ""
+) -> None:
+    """`right` names the columns that hold numbers. Rich's tables would take minutes over a long query result."""
+    cells = [
+        list(map(printable, headers)),
+        *(["" if cell is None else printable(cell) for cell in row] for row in rows),
+    ]
+    widths = [max(1, *map(len, "\n".join(column).split("\n"))) for column in zip(*cells, strict=True)]
+    screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_WHEN_PIPED
+    room = screen - len(_GAP) * len(widths)
+    while sum(widths) > room and max(widths) > _NARROWEST:
+        widths[widths.index(max(widths))] = max(widths) - max(1, (max(widths) - room) // 2)
+    aligners = [str.rjust if header in right else str.ljust for header in headers]
+    lines = [printable(title)] if title else []
+    for row in [cells[0], ["─" * width for width in widths], *cells[1:]]:
+        for parts in zip_longest(*map(_wrapped, row, widths), fillvalue=""):
+            aligned = (align(part, width) for align, part, width in zip(aligners, parts, widths, strict=True))
+            lines.append(_GAP.join(aligned).rstrip())
+    print("\n".join(lines))
+
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    lines = cell.split("\n")
+    if len(cell) <= width:
+        return lines
+    return [part for line in lines for part in textwrap.wrap(line, width, subsequent_indent="  " * (width > 2))]
+
+
+class _ProgressLines:
+    def __init__(self) -> None:
+        self._stage, self._shown = "", 0.0
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if stage != self._stage or time.monotonic() - self._shown > _SECONDS_BETWEEN_LINES:
+            note(_described(stage, done, total) if stage == self._stage else printable(stage))
+            self._stage, self._shown = stage, time.monotonic()
+
+
+def _described(stage: str, done: int, total: int | None) -> str:
+    return printable(f"{stage}: {done / total:.0%}" if total else f"{stage}: {done:,}" if done else stage)

@@ -1,0 +1,1 @@
+"""Looking things up in a graph: classes, terms and their statistics."""

@@ -1,0 +1,1 @@
+"""From a request to its answer: engines, assurances, presentation and explanation."""

@@ -1,0 +1,53 @@
+"""What the options `precision` and `recall` mean for each document, and what must be said of its confidences."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from kg.model.batch import Batch
+from kg.model.calibration.confidence import Profile
+from kg.model.calibration.familiarity import Circumstances, circumstances
+from kg.model.calibration.promises import FEWEST_HELD_OUT, Decision, Promises
+from kg.model.model import Model
+from queries.predict.options import Options
+
+
+class Assurance(NamedTuple):
+    remarks: list[str]
+    decide: Callable[[int, float], Decision] | None = None
+    """With a precision: from the first class and its confidence, at the wanted level."""
+    list_share: float | None = None
+    """With a recall: the share of the document's total confidence that its list must hold."""
+    needs_more_candidates: bool = False
+
+
+class Assurer:
+    def __init__(self, model: Model, options: Options) -> None:
+        self._model, self._options = model, options
+        self._promises: dict[Profile, Promises] = {}
+
+    def of(self, batch: Batch, ranker: str) -> list[Assurance]:
+        if not (self._options.precision or self._options.recall):
+            profiles = list(map(Profile.of, batch.documents))
+            plain = {profile: Assurance(self._roughness(ranker, profile)) for profile in set(profiles)}
+            return [plain[profile] for profile in profiles]
+        return [self._promised(ranker, document) for document in circumstances(batch, self._model.record.years)]
+
+    def _promised(self, ranker: str, document: Circumstances) -> Assurance:
+        options, profile = self._options, document.profile
+        if profile not in self._promises:
+            self._promises[profile] = Promises(self._model.record, ranker, options.all_codes, profile)
+        promises, remarks = self._promises[profile], self._roughness(ranker, profile)
+        decide = partial(promises.decide, document, options.level, options.precision) if options.precision else None
+        if not options.recall:
+            return Assurance(remarks, decide)
+        share, remark = promises.list_length(document, options.recall)
+        return Assurance(remarks + [remark] * bool(remark), decide, share, share is None)
+
+    def _roughness(self, ranker: str, profile: Profile) -> list[str]:
+        too_few = f"too few training documents {profile.described}"
+        if ranker != self._options.ranker:
+            return [f"ranked by `graph`, with rough confidences: {too_few} to fit `full`"]
+        if ranker != "paper" and self._model.record.held_out(profile) < FEWEST_HELD_OUT:
+            return [f"confidences are rough: {too_few}"]
+        return []

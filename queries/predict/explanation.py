@@ -1,0 +1,142 @@
+"""A class's score as a sum of parts that a person can read."""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.model.batch import Batch
+from kg.model.model import Scored
+from kg.model.ranker.attribution import attribute
+from kg.model.source import TERMS, Explained
+from kg.model.weights.edges import UNIT
+from kg.model.weights.strengths import STRENGTH_DIGITS, frequencies, strengths
+from kg.storage.generation import Generation
+from kg.support.sparse import cells_at, keeping
+from queries.predict.answers import Evidence
+from queries.predict.mentions import Mentions
+
+_MOST_STRUCK = 40
+_SHORT_CAPTION = 32
+_DIGITS = 9
+_NEGLIGIBLE = 5e-5
+_MOST_ROUNDING = 3e-3
+"""What a score's rounding and its negligible lines can come to."""
+
+
+class Explanation:
+    """For a batch of one document. `parts` holds what each of its `terms` adds to each class in the graph."""
+
+    def __init__(self, generation: Generation, batch: Batch, terms: csr_array, parts: csr_array) -> None:
+        self._generation, self._batch, self._terms, self._parts = generation, batch, terms, parts
+        self._mentions = Mentions(generation, batch, terms.indices)
+        self._shares = self._mentions.shares(terms.indices)
+        self._lines = self._describe_mentions()
+
+    def of(self, scored: Scored, shown: np.ndarray) -> list[list[Evidence]]:
+        """The evidence for the candidates at the places `shown`, greatest first."""
+        classes = scored.candidates.classes[0, shown]
+        sums = self._shares @ self._parts_of(classes)
+        if scored.features is None:
+            return [_ordered(self._term_lines(column)) for column in sums.T]
+        priors, parts = attribute(self._generation.model, scored.features[0, shown])
+        sources = self._generation.model.sources
+        from_terms = np.sum([part for source, part in parts.items() if sources[source].kind == TERMS], axis=0)
+        lines = self._shared_among_terms(from_terms, scored, shown, sums)
+        explained = Explained(self._batch, scored.candidates, scored.measures, classes, _Names(self._generation))
+        for source, part in parts.items():
+            if (kind := sources[source].kind) != TERMS:
+                amounts = part.round(_DIGITS).tolist()
+                for own, amount, line in zip(lines, amounts, sources[source].explain(explained, amounts), strict=True):
+                    if abs(amount) >= _NEGLIGIBLE:
+                        own.append(cast(Evidence, {"kind": kind, "label": "", "contribution": amount, **line}))
+        return list(map(_closed, lines, priors.round(_DIGITS).tolist(), scored.scores[0, shown].tolist()))
+
+    def _parts_of(self, classes: np.ndarray) -> np.ndarray:
+        return cells_at(self._parts, np.arange(self._terms.nnz), classes) * UNIT
+
+    def _shared_among_terms(
+        self, amounts: np.ndarray, scored: Scored, shown: np.ndarray, sums: np.ndarray
+    ) -> list[list[Evidence]]:
+        """Each amount goes to the mentions in proportion to what the score loses when each is struck out."""
+        if not len(sums):
+            return [[] for _ in amounts]
+        tried = np.argsort(-sums.sum(1), kind="stable")[:_MOST_STRUCK]
+        effects = np.zeros_like(sums)
+        effects[tried] = np.maximum(self._losses(scored, shown, tried) * np.sign(amounts), 0)
+        # A class that another source proposed may have no edge from any term.
+        effects = np.where(effects.any(0), effects, np.where(sums.any(0), sums, 1))
+        parts = effects / effects.sum(0) * amounts
+        parts[np.abs(parts) < _NEGLIGIBLE] = 0
+        return [self._term_lines(column) for column in parts.T]
+
+    def _losses(self, scored: Scored, shown: np.ndarray, tried: np.ndarray) -> np.ndarray:
+        """Mentions by shown candidates: the fall in the score without the mention, candidates and neighbours kept."""
+        model, variants, own = self._generation.model, self._without_each(tried), scored.candidates
+        copies, present = np.zeros(variants.shape[0], np.int32), own.present[0]
+        left = cells_at(variants, np.arange(len(copies)), self._terms.indices) * 10**STRENGTH_DIGITS / self._terms.data
+        graph_scores = np.zeros((len(copies), len(present)))
+        graph_scores[:, present] = np.maximum(left @ self._parts_of(own.classes[0, present]), UNIT)
+        candidates = replace(own, classes=own.classes[copies], graph_scores=graph_scores, present=own.present[copies])
+        features, _ = model.measure(self._batch.variants(variants), candidates)
+        return scored.scores[0, shown] - model.scores_of(features[:, shown])
+
+    def _without_each(self, tried: np.ndarray) -> csr_array:
+        edges, mentions = self._generation.edges, self._mentions
+        whole = frequencies(mentions.occurrences, mentions.terms, len(edges.hashes))
+        known = np.flatnonzero(mentions.terms >= 0)
+        cells = np.searchsorted(whole.indices, mentions.terms[known])
+        weights = mentions.survivors(tried)[:, known] * mentions.occurrences.weights[known]
+        remaining = np.concatenate([np.bincount(cells, row) for row in weights]).astype(np.float32)
+        copies = whole[np.zeros(len(weights), np.int32)]
+        return strengths(keeping(copies, remaining > 0, remaining), edges.idf, edges.hashes)
+
+    def _describe_mentions(self) -> list[Evidence]:
+        generation, found = self._generation, self._mentions.found
+        terms = {term.number: term for term in generation.vocabulary.at([m.term for m in found if m.term >= 0])}
+        links = generation.links.among([term.name for term in terms.values()])
+        lines = []
+        for mention in found:
+            line: Evidence = {"kind": mention.kind.label, "label": mention.spelling, "contribution": 0.0}
+            if term := terms.get(mention.term):
+                line["label"], line["term"] = term.label, generation.iris.term(term.path)
+                if (link := links.get(term.name)) and link.qid:
+                    line["qid"] = link.qid
+            if mention.spans:
+                line["spans"] = mention.spans
+            lines.append(line)
+        return lines
+
+    def _term_lines(self, contributions: np.ndarray) -> list[Evidence]:
+        parts = zip(self._lines, np.round(contributions, _DIGITS + 3).tolist(), strict=True)
+        return [{**line, "contribution": part} for line, part in parts if part]
+
+
+class _Names:
+    def __init__(self, generation: Generation) -> None:
+        self._generation = generation
+
+    def code(self, number: int) -> str:
+        return self._generation.codes[number]
+
+    def described(self, number: int) -> str:
+        caption = self._generation.scheme.label(code := self.code(number))
+        return f"{code} ({caption})" if 0 < len(caption) <= _SHORT_CAPTION else code
+
+    def titles(self, rows: list[int]) -> list[tuple[str, str]]:
+        return self._generation.titles_at(rows)
+
+
+def _closed(lines: list[Evidence], prior: float, score: float) -> list[Evidence]:
+    """With the prior last. The largest line takes up the rounding, and no more, so that a wrong line would show."""
+    rounding = score - prior - sum(line["contribution"] for line in lines)
+    lines = [*_ordered(lines), {"kind": "prior", "label": "before any evidence", "contribution": prior}]
+    if abs(rounding) <= _MOST_ROUNDING:
+        largest = max(lines[:-1] or lines, key=lambda line: abs(line["contribution"]))
+        largest["contribution"] = round(largest["contribution"] + rounding, _DIGITS)
+    return lines
+
+
+def _ordered(lines: list[Evidence]) -> list[Evidence]:
+    return sorted(lines, key=lambda line: -line["contribution"])

@@ -1,0 +1,166 @@
+"""A document's terms as a reader sees them: whole keywords, phrases, words, formulae and references, with their places.
+
+The terms `black`, `hole` and `black hole` are one mention. Striking a mention out deletes its words from the document.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.documents import Document
+from kg.model.batch import Batch
+from kg.model.weights.strengths import locate
+from kg.storage.generation import Generation
+from kg.text.folding import HYPHENS, TOKEN, is_formula, keyword_key, readable, stem
+from kg.text.terms import END_OF_FIELD, Kind, keyword_hash, kinds_of
+from queries.predict.answers import Span
+
+TEXT_FIELDS = ("title", "abstract")
+_PHRASE_COHESION = 0.03
+"""Two words are named together if this share of the documents with the rarer one have the phrase."""
+
+
+@dataclass
+class Mention:
+    kind: Kind
+    spelling: str
+    term: int
+    """Its number in the vocabulary, or -1 if only its parts are there."""
+    pieces: list[int]
+    """All that goes when it is struck out."""
+    spans: list[Span] = field(default_factory=list)
+
+
+class Text:
+    """The tokens of a document's title and abstract, numbered as `kg.text.terms.extract` numbers them."""
+
+    def __init__(self, document: Document, first: int = 0) -> None:
+        self.spans: dict[int, Span] = {}
+        self.keys: dict[int, str] = {}
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for name in TEXT_FIELDS:
+            for token in TOKEN.finditer(getattr(document, name)):
+                self.spans[first] = {
+                    "field": name,
+                    "start": token.start(),
+                    "end": token.start() + len(token[0].rstrip(HYPHENS)),
+                }
+                self.keys[first] = key = _key(token[0])
+                self._places[key].append(first)
+                first += 1
+            first += 1
+
+    def find(self, keys: list[str]) -> list[range]:
+        rarest = min(range(len(keys)), key=lambda step: len(self._places.get(keys[step], ())), default=0)
+        starts = [at - rarest for at in self._places.get(keys[rarest], ())] if keys else []
+        found = (at for at in starts if all(self.keys.get(at + step) == key for step, key in enumerate(keys)))
+        return [range(at, at + len(keys)) for at in found]
+
+    def span(self, run: range) -> Span:
+        return {**self.spans[run[0]], "end": self.spans[run[-1]]["end"]}
+
+
+def strike(document: Document, labels: Iterable[str]) -> Document:
+    """`document` without the keywords, words, formulae and references that these labels spell.
+
+    A label that is found nowhere else is struck out of the keywords that hold it.
+    """
+    labels = set(labels)
+    names, codes = {keyword_key(label) for label in labels}, {label.casefold() for label in labels}
+    text, own = Text(document), {keyword_key(keyword) for keyword in document.keywords}
+    elsewhere = [label for label in labels if keyword_key(label) not in own and not text.find(_keys(label))]
+    keywords = [keyword for keyword in document.keywords if keyword_key(keyword) not in names]
+    if elsewhere:
+        keywords = [_blanked(Document(title=keyword), elsewhere).title for keyword in keywords]
+    references = tuple(code for code in document.references if code.casefold() not in codes)
+    return replace(_blanked(document, labels), keywords=tuple(keywords), references=references)
+
+
+def _blanked(document: Document, labels: Iterable[str]) -> Document:
+    text, letters = Text(document), {name: list(getattr(document, name)) for name in TEXT_FIELDS}
+    for span in (text.span(run) for label in labels for run in text.find(_keys(label))):
+        # The same length keeps later spans right, and the full stop keeps the words on either side apart.
+        letters[span["field"]][span["start"] : span["end"]] = END_OF_FIELD.ljust(span["end"] - span["start"])
+    return replace(document, title="".join(letters["title"]), abstract="".join(letters["abstract"]))
+
+
+class Mentions:
+    """The mentions that carry the terms `wanted`, each piece of the document belonging to at most one."""
+
+    def __init__(self, generation: Generation, batch: Batch, wanted: np.ndarray) -> None:
+        (document,) = batch.documents
+        self.occurrences = occurrences = batch.occurrences
+        self.terms = batch.term_numbers
+        self._kinds = kinds_of(occurrences.hashes)
+        self._ends = np.stack([occurrences.anchors, occurrences.anchors + (self._kinds == Kind.PHRASE)])
+        self._owners = np.full(len(occurrences.pieces), -1)
+        self._carrying = np.isin(self.terms, wanted)
+        self._needed = np.zeros(len(occurrences.pieces), bool)
+        self._needed[self._ends[:, self._carrying]] = True
+        self.found: list[Mention] = []
+
+        keywords: dict[int, tuple[str, list[int]]] = {}
+        first = 0
+        for keyword in document.keywords:
+            length = len(TOKEN.findall(keyword))
+            keywords.setdefault(keyword_hash(keyword), (keyword, []))[1].extend(range(first, first + length))
+            first += length + 1
+        self._text = Text(document, first)
+        numbers = locate(generation.edges.hashes, np.array(list(keywords), np.uint64)).tolist()
+        for number, (keyword, pieces) in zip(numbers, keywords.values(), strict=True):
+            self._add(Kind.KEYWORD, keyword, number, self._text.find(_keys(keyword)), pieces)
+        self._add_words(generation.counts.term_documents)
+        for term in sorted(set(self.terms[self._carrying & (self._kinds == Kind.REFERENCE)].tolist())):
+            pieces = occurrences.anchors[self.terms == term].tolist()
+            self._add(Kind.REFERENCE, occurrences.pieces[pieces[0]], term, [], pieces)
+
+    def shares(self, terms: np.ndarray) -> csr_array:
+        """Mentions by these terms, which are the wanted ones: the share of each term that each mention holds."""
+        order = np.argsort(terms)
+        columns = np.tile(order[np.searchsorted(terms, self.terms[self._carrying], sorter=order)], 2)
+        weights = np.tile(self.occurrences.weights[self._carrying].astype(np.float64), 2)
+        cells = self._owners[self._ends[:, self._carrying]].ravel(), columns
+        return csr_array((weights / np.bincount(columns, weights)[columns], cells), (len(self.found), len(terms)))
+
+    def survivors(self, chosen: np.ndarray) -> np.ndarray:
+        """These mentions by occurrences: those that remain when each mention is struck out."""
+        struck = np.zeros((len(chosen), len(self._owners)), bool)
+        for row, number in zip(struck, chosen.tolist(), strict=True):
+            row[self.found[number].pieces] = True
+        return ~(struck[:, self._ends[0]] | struck[:, self._ends[1]])
+
+    def _add_words(self, term_documents: np.ndarray) -> None:
+        anchors, text, pieces = self.occurrences.anchors, self._text, self.occurrences.pieces
+        word_at = np.full(len(pieces) + 1, -1)
+        word_at[anchors[self._kinds == Kind.WORD]] = self.terms[self._kinds == Kind.WORD]
+        phrases = (self._kinds == Kind.PHRASE) & (self.terms >= 0)
+        starts, terms = anchors[phrases], self.terms[phrases]
+        rarer = np.minimum(term_documents[word_at[starts]], term_documents[word_at[starts + 1]])
+        cohesion = (term_documents[terms] - 1) / np.maximum(rarer, 1)
+        order = np.argsort(-cohesion, kind="stable")[: np.count_nonzero(cohesion >= _PHRASE_COHESION)]
+        for at, term in zip(starts[order].tolist(), terms[order].tolist(), strict=True):
+            if at in text.keys and self._needed[at : at + 2].any() and self._owners[at] == self._owners[at + 1] == -1:
+                self._add(Kind.PHRASE, "", term, text.find([text.keys[at], text.keys[at + 1]]), [])
+        for at in np.flatnonzero(self._needed).tolist():
+            if at in text.keys and self._owners[at] < 0:
+                kind, term = (Kind.FORMULA, -1) if is_formula(pieces[at]) else (Kind.WORD, int(word_at[at]))
+                self._add(kind, pieces[at].rstrip(HYPHENS), term, text.find([text.keys[at]]), [])
+
+    def _add(self, kind: Kind, spelling: str, term: int, runs: list[range], own_pieces: list[int]) -> None:
+        free = [run for run in runs if (self._owners[run.start : run.stop] < 0).all()]
+        claimed = own_pieces + [piece for run in free for piece in run]
+        if self._needed[claimed].any():
+            self._owners[claimed] = len(self.found)
+            pieces = own_pieces + [piece for run in runs for piece in run]
+            self.found.append(Mention(kind, readable(spelling), term, pieces, [self._text.span(run) for run in free]))
+
+
+def _key(token: str) -> str:
+    return stem(token) or (token.rstrip(HYPHENS) if is_formula(token) else "")
+
+
+def _keys(label: str) -> list[str]:
+    return [key for key in map(_key, TOKEN.findall(label)) if key]

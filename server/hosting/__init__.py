@@ -1,0 +1,1 @@
+"""The processes, connections and temporary folders of a running server."""

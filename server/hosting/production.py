@@ -1,0 +1,94 @@
+"""Running the application under gunicorn: a process for each core, since prediction is bound by the processor."""
+
+import os
+import socket
+import tempfile
+from collections.abc import Callable
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+from gunicorn.errors import HaltServer
+
+from kg.errors import GraphError, InputError, MathKGError
+from kg.storage.folder import GraphFolder
+from server.app import create_app
+from server.hosting.connections import SECONDS_OF_SILENCE, WebWorker
+from server.hosting.scratch import room_needed, scratch_folder
+from server.settings import Settings
+
+MOST_DEFAULT_WORKERS = 8
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Connections wait here until the workers have started."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}, port {port}: {str(error.strerror).partition(' (')[0]}") from None
+    except TypeError:  # What a name that is not valid Unicode raises.
+        raise InputError(f"cannot listen on {host}: that is no host's name") from None
+    if hasattr(socket, "TCP_USER_TIMEOUT"):  # Each connection inherits it, and ends if its client stops reading.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, SECONDS_OF_SILENCE * 1000)
+    return listener
+
+
+def default_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_DEFAULT_WORKERS)
+
+
+def run(
+    folder: GraphFolder, settings: Settings, listener: socket.socket, workers: int, on_start: Callable[[Path], None]
+) -> None:
+    """Serve until a signal stops it, then exit. It forks, so this process must never have opened a store.
+
+    `on_start` gets a private folder that ends with the server.
+    """
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": workers,
+        "worker_class": WebWorker,
+        "graceful_timeout": int(settings.query_seconds) + 5,
+        "timeout": 120,
+        "control_socket_disable": True,
+        "loglevel": "warning",
+    }
+    failures, failing = Pipe(duplex=False)
+    master = os.getpid()
+
+    def load() -> Flask:
+        tempfile.tempdir = str(scratch)  # Uploads and all other temporary files end with the server too.
+        try:
+            return create_app(folder, settings, scratch)
+        except MathKGError as error:
+            # The master cannot look for damage itself, since it must not open the store.
+            failing.send(str(error))
+            os._exit(Arbiter.APP_LOAD_ERROR)
+
+    with scratch_folder() as scratch:
+        try:
+            with room_needed():
+                on_start(scratch)
+            _Gunicorn(options, load).run()
+        except (SystemExit, HaltServer):
+            if os.getpid() == master and failures.poll():  # A worker leaves through this frame too.
+                raise GraphError(failures.recv()) from None
+            raise
+
+
+class _Gunicorn(BaseApplication):
+    def __init__(self, options: dict[str, Any], load: Callable[[], Flask]) -> None:
+        self._options, self._load = options, load
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        return self._load()

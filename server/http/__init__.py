@@ -1,0 +1,1 @@
+"""What all routes share: addresses, media types, languages, limits and errors."""

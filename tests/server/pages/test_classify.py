@@ -1,0 +1,136 @@
+import requests
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import html
+from playwright.sync_api import expect
+
+from server.pages.display import FORMULA, tex
+from server.pages.marking import marked
+from tests.server.support import MARKUP, serving
+from tests.support import mathkg, write_jsonl
+from tests.wikidata_seed.world import CORPUS
+
+ABSTRACT = "😀 We colour a planar graph in $\\mathbb{R}^2$, and bound the entropy of a black hole at its horizon."
+
+
+def classify(page, site, **fields):
+    page.goto(site.url)
+    for name, value in fields.items():
+        page.fill(f"[name={name}]", value)
+    page.get_by_role("button", name="Suggest classes").click()
+
+
+def lit(page):
+    return " ".join(page.locator(".abstract mark:is([data-level='2'], [data-level='3'])").all_inner_texts())
+
+
+def test_an_example_is_explained(page, site, audit):
+    page.goto(site.url)
+    audit(page)
+    page.get_by_role("button", name="Try an example").click()
+    expect(page.locator(".chosen .confidence")).to_contain_text("%")
+    expect(page.locator(".chosen .place")).to_contain_text("›")
+    expect(page.locator(".why .bar:visible").first).to_be_visible()
+    expect(page.locator(".why a[href^='/document/']:visible").first).to_be_visible()
+    audit(page)
+
+
+def test_choosing_a_class_lights_up_its_words(page, site):
+    classify(page, site, abstract=ABSTRACT)
+    page.click("[data-row='83C57'] .choose")
+    assert "black hole" in lit(page) and "planar" not in lit(page)
+    expect(page.locator(".why a.qid:visible")).to_have_attribute("href", "https://www.wikidata.org/wiki/Q589")
+    page.locator("[data-row^='05C'] .choose").first.click()
+    assert "graph" in lit(page) and "hole" not in lit(page)
+    expect(page.locator(".abstract math")).to_contain_text("ℝ")
+
+
+def test_the_ranking_follows_struck_and_added_terms(page, site):
+    classify(page, site, keywords="black hole")
+    first = page.locator("[data-row]").first
+    expect(first).to_contain_text("83C57")
+    page.fill("#add-term", "planar graph")
+    page.keyboard.press("Enter")
+    expect(page.locator(".chip.added")).to_contain_text("planar graph")
+    page.locator(".why [data-strike^='black hole']:visible").click()
+    expect(page.locator(".chip:not(.struck, .added)")).to_have_count(0)
+    expect(first).to_contain_text("05C")
+    expect(page.locator("[data-row='83C57']")).to_have_count(0)
+    page.get_by_role("button", name="Restore black hole").click()
+    expect(page.locator("[data-row='83C57']")).to_have_count(1)
+
+
+def test_copy_gives_the_primary_first(page, site):
+    classify(page, site, keywords="black hole, path integral")
+    page.check("[name=primary][value='81S40']")
+    page.check("[name=use][value='83C57']")
+    for box in page.locator("[name=use]:not([value='81S40'], [value='83C57'])").all():
+        box.uncheck()
+    page.click("#copy")
+    expect(page.locator("#copy")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "Primary 81S40; Secondary 83C57"
+
+
+def test_the_query_opens_in_the_editor(page, site):
+    classify(page, site, keywords="black hole")
+    with page.context.expect_page() as opening:
+        page.get_by_role("link", name="Show the query").click()
+    expect(opening.value.locator(".CodeMirror")).to_contain_text("black_hole")
+    expect(opening.value.locator(".yasr tbody tr").first).to_contain_text("83C57")
+
+
+def test_text_stays_text_and_faults_are_named(page, site, audit):
+    page.refusals.append(400)
+    classify(page, site, title=MARKUP, abstract="$\\href{https://example.org}{x}$ $\\pmb{y}$ $\\broken{$")
+    expect(page.locator(".paper-title")).to_have_text(MARKUP)
+    expect(page.locator(".abstract math").first).to_be_attached()
+    expect(page.locator(".abstract")).to_contain_text("$\\broken{$")
+    expect(page.locator("#answer :is(script, .abstract [href])")).to_have_count(0)
+    classify(page, site)
+    expect(page.locator(".ranking")).to_contain_text("no title, abstract, keywords or references")
+    classify(page, site, references="no such code")
+    expect(page.get_by_role("alert")).to_contain_text("bad reference")
+    audit(page)
+
+
+def test_an_example_on_another_scheme_is_the_graphs_own_and_withholds_its_abstract(tmp_path):
+    records = [
+        {"id": f"d{number}", "title": title, "abstract": "Withheld.", "classes": [f"topic-{number % 2}"]}
+        for number, (_, _, title, _) in enumerate(CORPUS[:4])
+    ]
+    mathkg("load", tmp_path / "graph", write_jsonl(tmp_path / "documents.jsonl", records))
+    with serving(tmp_path / "graph") as server:
+        example = requests.get(f"{server.url}/classify/example").json()
+        assert example["title"] in [record["title"] for record in records] and not example["abstract"]
+        assert "topic-" in requests.post(f"{server.url}/classify/answer", json=example).text
+
+
+@given(st.text("ab $<&", min_size=1, max_size=30), st.data())
+def test_marking_keeps_the_text_and_cuts_no_formula(text, data):
+    start = data.draw(st.integers(0, len(text) - 1))
+    span = {"field": "title", "start": start, "end": data.draw(st.integers(start + 1, len(text)))}
+    pieces = marked(text, "title", [{"evidence": [{"contribution": 1, "spans": [span]}]}])
+    assert html.fromstring(f"<p>{''.join(tex(piece.text) for piece in pieces)}</p>").text_content() == text
+    assert any(text[start : span["end"]] in piece.text for piece in pieces if piece.levels == "3")
+    assert all(any(formula in piece.text for piece in pieces) for formula in FORMULA.findall(text))
+
+
+def test_prices_are_no_formula():
+    assert tex("from $20 a day to US$35, or $5-$9") == "from $20 a day to US$35, or $5-$9"
+    assert tex("$2$-groups of order $2^n$1").count('class="tex"') == 2
+
+
+def test_every_likely_class_is_shown_and_copied(page, tmp_path):
+    topics = {"insulin": "D", "malaria": "M", "asthma": "A", "fracture": "F"}
+    records = [
+        {"id": f"{topic}{n}", "title": f"{topic} trial w{n}", "classes": [f"{letter}{at}" for at in range(12)]}
+        for topic, letter in topics.items()
+        for n in range(60)
+    ]
+    mathkg("load", tmp_path / "graph", write_jsonl(tmp_path / "trials.jsonl", records))
+    with serving(tmp_path / "graph") as server:
+        page.goto(server.url)
+        page.fill("[name=title]", "insulin trial")
+        page.get_by_role("button", name="Suggest classes").click()
+        expect(page.locator("[name=use]:checked")).to_have_count(12)
+        assert all(f"D{at}" in page.inner_text("#codes") for at in range(12))

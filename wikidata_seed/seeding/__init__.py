@@ -1,0 +1,1 @@
+"""From links to proposals and QuickStatements batches."""

@@ -1,0 +1,132 @@
+"""The last run's proposals, and what people decided of proposals. Both lie in the graph's `review` folder."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import orjson
+
+from kg.errors import GraphError, InputError, NotFoundError
+from kg.review.journal import Journal, make_private_folder, replace_privately, review_path
+from kg.storage.folder import GraphFolder
+from kg.storage.links import QID, link_decisions
+from kg.text.folding import keyword_key
+from wikidata_seed.seeding.proposals import Proposal
+from wikidata_seed.seeding.quickstatements import Batch, Reference, Statement, in_batches
+
+OPEN = ("proposed", "confirmed")
+"""The statuses of the proposals that go into batches."""
+DECISIONS = ("confirmed", "rejected", "undone")
+
+_RUN_FILE = "last-seed.json"
+_MOST_REFERENCES = 3
+
+
+@dataclass(frozen=True)
+class Run:
+    property_id: str
+    time: str
+    proposals: list[Proposal]
+    """Surest first, also those that are not for a batch."""
+    retrieved: dict[str, str]
+    """The day on which each cite was last loaded."""
+    heuristic: str | None
+    summary: str
+    batch_size: int
+    link_decisions: int
+    """How many there were at the time."""
+
+    @property
+    def open(self) -> list[Proposal]:
+        return [proposal for proposal in self.proposals if proposal.status in OPEN]
+
+    def batches(self) -> list[Batch]:
+        return in_batches(map(self._statement, self.open), self.batch_size, self.summary)
+
+    def save(self, folder: GraphFolder) -> None:
+        path = review_path(folder, _RUN_FILE)
+        make_private_folder(path.parent)
+        replace_privately(path, orjson.dumps(self))
+
+    def as_decided(self, folder: GraphFolder) -> Self:
+        """With the status that people's decisions give each proposal."""
+        decided, submitted = standing_decisions(folder, self.property_id)
+        relinked = {decision.name: decision.link for decision in link_decisions(folder)[self.link_decisions :]}
+
+        def status(proposal: Proposal) -> str:
+            decision, code = decided.get(proposal.qid, ("undone", ""))
+            if proposal.qid in submitted:
+                return "submitted"
+            if proposal.status != "proposed":
+                return proposal.status
+            if decision == "rejected":
+                return decision
+            links = (
+                [relinked[name] for name in map(keyword_key, proposal.terms) if name in relinked] if relinked else []
+            )
+            if any(not link or link.qid != proposal.qid for link in links):
+                return "unlinked"
+            return "confirmed" if (decision, code) == ("confirmed", proposal.code) else "proposed"
+
+        return replace(self, proposals=[replace(proposal, status=status(proposal)) for proposal in self.proposals])
+
+    def _statement(self, proposal: Proposal) -> Statement:
+        cites = sorted(proposal.cites[:_MOST_REFERENCES])
+        references = tuple(Reference(cite, self.retrieved[cite], self.heuristic) for cite in cites)
+        return Statement(proposal.qid, self.property_id, proposal.code, references)
+
+
+def last_run(folder: GraphFolder) -> Run | None:
+    """As it stands after every decision so far; None before the first `seed`."""
+    path = review_path(folder, _RUN_FILE)
+    try:
+        fields = orjson.loads(path.read_bytes())
+        run = Run(**fields | {"proposals": [Proposal(**proposal) for proposal in fields["proposals"]]})
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise GraphError(f"{path} cannot be read: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError):
+        raise GraphError(f"{path} is damaged; delete it and run `mathkg seed` again") from None
+    return run.as_decided(folder)
+
+
+def decide_proposal(folder: GraphFolder, qid: str, decision: str) -> None:
+    """Record one of `DECISIONS` on the last run's proposal for an item. It is on disk when this returns."""
+    run = last_run(folder)
+    proposal = next((proposal for proposal in run.proposals if proposal.qid == qid), None) if run else None
+    if not run or not proposal:
+        raise NotFoundError(f"the last run has no proposal for {qid}")
+    if proposal.status == "submitted":
+        raise InputError(f"the proposal for {qid} has been submitted")
+    record_decisions(folder, run.property_id, [(qid, proposal.code, decision)])
+
+
+def record_decisions(folder: GraphFolder, property_id: str, decisions: Iterable[tuple[str, str, str]]) -> None:
+    """Each is a QID, a code and one of `DECISIONS`. A rejection holds for the item, whatever code a later run finds."""
+    entries = [{"qid": qid, "property": property_id, "code": code, "decision": word} for qid, code, word in decisions]
+    for entry in entries:
+        if not QID.fullmatch(entry["qid"]):
+            raise InputError(f"{entry['qid']!r} is not a QID, such as Q395")
+        if entry["decision"] not in DECISIONS:
+            raise InputError(f"a decision is one of {', '.join(DECISIONS)}; not {entry['decision']!r}")
+    _journal(folder).extend(entries)
+
+
+def mark_submitted(folder: GraphFolder, statements: Iterable[Statement]) -> None:
+    """These items never come up again for this property, also where Wikidata's editors remove the statement."""
+    _journal(folder).extend(
+        {"qid": statement.qid, "property": statement.property_id, "code": statement.code, "decision": "submitted"}
+        for statement in statements
+    )
+
+
+def standing_decisions(folder: GraphFolder, property_id: str) -> tuple[dict[str, tuple[str, str]], set[str]]:
+    """The latest decision and its code for each item, and the items that were submitted."""
+    entries = [entry for entry in _journal(folder).read() if entry["property"] == property_id]
+    latest = {entry["qid"]: (entry["decision"], entry["code"]) for entry in entries}
+    return latest, {entry["qid"] for entry in entries if entry["decision"] == "submitted"}
+
+
+def _journal(folder: GraphFolder) -> Journal:
+    return Journal.of(folder, "proposals")

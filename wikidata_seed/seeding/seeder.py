@@ -1,0 +1,102 @@
+"""A run of `seed`: propose, then check each item at the source."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+from kg.errors import InputError
+from kg.schemes import Scheme
+from kg.storage.folder import GraphFolder
+from kg.storage.generation import Generation
+from kg.storage.links import QID, link_decisions
+from kg.support.progress import Progress, silent
+from wikidata_seed.linking.review import standing_links
+from wikidata_seed.seeding.proposals import Proposal, Thresholds, propose
+from wikidata_seed.seeding.quickstatements import MAX_BATCH_SIZE, checked_summary
+from wikidata_seed.seeding.runs import Run
+from wikidata_seed.seeding.tallies import ancestors
+from wikidata_seed.sources.items import Checked, Source
+
+BATCH_SIZE = 250
+SUMMARY = "Subject class from the classified documents that use this term (mathkg)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeedOptions:
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    batch_size: int = BATCH_SIZE
+    summary: str = SUMMARY
+    heuristic: str | None = None
+    """The item for "based on heuristic" in each reference."""
+
+    def __post_init__(self) -> None:
+        checked_summary(self.summary)
+        if not 1 <= self.batch_size <= MAX_BATCH_SIZE:
+            raise InputError(f"a batch holds from 1 to {MAX_BATCH_SIZE:,} statements")
+        if self.heuristic is not None and not QID.fullmatch(self.heuristic):
+            raise InputError(f"--heuristic takes a QID; not {self.heuristic!r}")
+
+
+def property_of(scheme: Scheme) -> str:
+    if not scheme.wikidata_property:
+        raise InputError(
+            f"no Wikidata property is known for the classes of this graph's scheme ({scheme.title}), "
+            "so there is nothing to propose; `mathkg link` works all the same"
+        )
+    return scheme.wikidata_property
+
+
+def run_seeding(
+    folder: GraphFolder, generation: Generation, source: Source, options: SeedOptions, progress: Progress = silent
+) -> Run:
+    """The run is kept as the graph's last, and comes back with people's decisions applied."""
+    scheme, manifest = generation.scheme, generation.manifest
+    property_id, decisions = property_of(scheme), len(link_decisions(folder))
+    if not any(manifest.citations):
+        raise InputError(
+            "a statement needs a reference, and no document of this graph says where it comes from: "
+            f"load the files again with `mathkg load {folder.name} FILE... --cite URL|QID`"
+        )
+    if scheme.inferred:
+        raise InputError(
+            "without its scheme, the graph cannot tell retired codes from current ones: "
+            f"add it with `mathkg load {folder.name} --scheme FILE`"
+        )
+    links = standing_links(folder, generation)
+    if not any(link.qid for link in links.values()):
+        raise InputError(f"the graph has no links to Wikidata yet: run `mathkg link {folder.name} --source ...` first")
+    proposals = sorted(propose(generation, links, options.thresholds, progress), key=lambda found: -found.share_bound)
+    checked = source.check([p.qid for p in proposals], property_id, sorted({p.code for p in proposals}))
+    run = Run(
+        property_id=property_id,
+        time=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        proposals=[_as_checked(proposal, checked, scheme) for proposal in proposals],
+        retrieved={load.cite: load.time[:10] for load in manifest.loads if load.cite},
+        heuristic=options.heuristic,
+        summary=options.summary,
+        batch_size=options.batch_size,
+        link_decisions=decisions,
+    )
+    run.save(folder)
+    return run.as_decided(folder)
+
+
+def _as_checked(proposal: Proposal, checked: Checked, scheme: Scheme) -> Proposal:
+    item = checked.items.get(proposal.qid)
+    if not item or item.qid != proposal.qid:
+        return replace(proposal, status="merged" if item else "missing")
+
+    def on_one_line(code: str) -> bool:
+        return code in ancestors(scheme, proposal.code) or proposal.code in ancestors(scheme, code)
+
+    if item.codes:
+        status = "agrees" if any(on_one_line(code) for code in item.codes if code in scheme.concepts) else "disagrees"
+    else:
+        status = "proposed" if item.is_subject else "no subject"
+    return replace(
+        proposal,
+        item_label=item.label or proposal.item_label,
+        item_description=item.description,
+        also_on=sorted(set(checked.carriers.get(proposal.code, ())) - {item.qid}),
+        existing=[code or "no value" for code in item.codes],
+        status=status,
+    )

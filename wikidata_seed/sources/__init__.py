@@ -1,0 +1,1 @@
+"""Wikidata's items, from a dump or from its services."""
