@@ -14,7 +14,7 @@ from kg.storage.links import COLUMNS, PERSON, QID, SCHEMA, Link, Links, link_dec
 from kg.support.progress import Progress, silent
 from kg.text.folding import keyword_key
 from loaders.rdf.store import patch_store, pieces, share, stored_triples
-from loaders.rdf.triples import Names, link_triples, linked_terms, load_triples
+from loaders.rdf.triples import PrefixedNames, link_triples, linked_terms, load_triples
 from loaders.titles import write_titles
 
 _INSERT = "INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)"
@@ -83,7 +83,7 @@ def store_links(folder: GraphFolder, links: Iterable[Link] = (), progress: Progr
             share(str(previous.layout.titles), str(layout.titles))
         else:
             write_titles(layout)
-        names, manifest, vocabulary = Names(previous.iris), previous.manifest.after("link"), previous.vocabulary
+        names, manifest, vocabulary = PrefixedNames(previous.iris), previous.manifest.after("link"), previous.vocabulary
         loads = stored_triples(previous.store, (previous.iris.load(load.number) for load in previous.manifest.loads))
         before = chain(link_triples(names, vocabulary, previous.links), loads)
         after = chain(link_triples(names, vocabulary, Links(layout.links)), load_triples(names, manifest.loads))

@@ -8,7 +8,7 @@ from pathlib import Path
 from kg.errors import InputError
 from kg.iris import checked_base
 from kg.storage.folder import GraphFolder
-from kg.storage.settings import Settings
+from kg.storage.settings import GraphSettings
 from kg.support.progress import Progress, silent
 from loaders.counting.cluster import mapper_for
 from loaders.intake.documents import ON_CONFLICT
@@ -19,7 +19,7 @@ from loaders.links import apply_link_decisions
 from loaders.publishing import publish
 from loaders.readers import ReadOptions, read_links
 from loaders.readers.addresses import checked_cite, checked_url
-from loaders.readers.sources import Source, read_source, source_name
+from loaders.readers.sources import DocumentSource, read_source, source_name
 from loaders.reviews.layer import reviewed_documents
 from loaders.schemes import read_conversion, read_scheme
 
@@ -43,7 +43,9 @@ class LoadOptions:
     reading: ReadOptions = field(default_factory=ReadOptions)
 
 
-def load(folder: GraphFolder, sources: Sequence[Source], options: LoadOptions, progress: Progress = silent) -> Summary:
+def load(
+    folder: GraphFolder, sources: Sequence[DocumentSource], options: LoadOptions, progress: Progress = silent
+) -> Summary:
     """Create the graph, or add to it."""
     if options.on_conflict not in ON_CONFLICT:
         raise InputError(f"on_conflict must be one of {', '.join(ON_CONFLICT)}")
@@ -75,9 +77,9 @@ def load(folder: GraphFolder, sources: Sequence[Source], options: LoadOptions, p
     return inputs.intake.summary
 
 
-def _given_settings(options: LoadOptions) -> Settings:
+def _given_settings(options: LoadOptions) -> GraphSettings:
     reading = ReadOptions(encoding=options.reading.encoding)
-    return Settings(
+    return GraphSettings(
         base_iri=options.base_iri and checked_base(options.base_iri),
         licence=options.licence and checked_url("--licence", options.licence),
         scheme=read_scheme(options.scheme, reading) if options.scheme else None,

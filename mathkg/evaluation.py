@@ -14,7 +14,7 @@ from kg.storage.generation import Generation
 from kg.support.progress import Progress, silent
 from loaders.formats.records import DEFAULT_OPTIONS
 from loaders.readers import Accepted, ReadOptions, Record, Rejected, read_second_opinion
-from loaders.readers.sources import Source, read_source, source_name
+from loaders.readers.sources import DocumentSource, read_source, source_name
 from loaders.schemes import complete_scheme
 from loaders.schemes.notations import shaped
 from queries.evaluation.outcomes import try_documents
@@ -30,7 +30,7 @@ _FAULTS_SHOWN = 10
 
 def evaluate(
     generation: Generation,
-    source: Source,
+    source: DocumentSource,
     *,
     ranker: str = "full",
     all_codes: bool = False,

@@ -18,7 +18,7 @@ from kg.support.progress import Progress, silent
 from loaders.answering import as_typed
 from loaders.intake.summary import Summary
 from loaders.readers import Deleted, ReadOptions
-from loaders.readers.sources import Source, read_source
+from loaders.readers.sources import DocumentSource, read_source
 from loaders.readers.typed import checked_record, typed_options
 from mathkg.output.answers import answer_records, as_rows, columns
 from mathkg.paths import checked_graph_path
@@ -61,7 +61,7 @@ class Graph:
         """Let go of the generation that was read last, so that the next load may delete it."""
         self._open = None
 
-    def load(self, *sources: Source, progress: Progress = silent, **options: Any) -> Summary:
+    def load(self, *sources: DocumentSource, progress: Progress = silent, **options: Any) -> Summary:
         """Create the graph, or add to it. On an error it stays as it was."""
         from loaders.load import LoadOptions, load
 
@@ -78,7 +78,7 @@ class Graph:
         self.close()
         return remove(self.folder, [ids] if isinstance(ids, str) else map(str, ids), progress, refit=refit)
 
-    def predict(self, source: Source | None = None, **options: Any) -> "DataFrame":
+    def predict(self, source: DocumentSource | None = None, **options: Any) -> "DataFrame":
         """A row for each suggestion, for `source` or for one document's fields: `title`, `keywords` and so on."""
         answers = self.answer_all(source, **options) if source is not None else [self.answer(**options)]
         asked = Options(**{name: options[name] for name in ("explain", "precision", "level") if name in options})
@@ -92,7 +92,7 @@ class Graph:
         predictor = Predictor(generation, typed_options(generation.scheme, **options))
         return as_typed(predictor.one(record.document), record, given)
 
-    def answer_all(self, source: Source, **options: Any) -> Iterator[Answer]:
+    def answer_all(self, source: DocumentSource, **options: Any) -> Iterator[Answer]:
         """The same for each document of `source`, in order, as a stream."""
         if mixed := [name for name in RECORD_NAMES if name in options]:
             raise InputError(f"give either a source of documents or {mixed[0]}")
@@ -104,7 +104,7 @@ class Graph:
         wanted = (record for record in records if not isinstance(record, Deleted))
         return chain.from_iterable(answer_records(predictor, batch) for batch in batches(wanted, BATCH_SIZE))
 
-    def evaluate(self, source: Source, **options: Any) -> "Evaluation":
+    def evaluate(self, source: DocumentSource, **options: Any) -> "Evaluation":
         """Score the suggestions against the classes that the documents of `source` have."""
         from mathkg.evaluation import evaluate
 

@@ -15,7 +15,7 @@ from wikidata_seed.linking.linker import MIN_DOCUMENTS, graph_terms, link_keywor
 from wikidata_seed.linking.review import correct_links, standing_links, undo_link
 from wikidata_seed.seeding.output import PROPOSALS, file_away, write_run
 from wikidata_seed.seeding.proposals import Proposal, Thresholds
-from wikidata_seed.seeding.quickstatements import Batch, read_batch
+from wikidata_seed.seeding.quickstatements import StatementBatch, read_batch
 from wikidata_seed.seeding.runs import last_run, mark_submitted, record_decisions, standing_decisions
 from wikidata_seed.seeding.seeder import SeedOptions, property_of, run_seeding
 from wikidata_seed.sources.online import Access
@@ -41,7 +41,7 @@ class Linked:
 class Seeded:
     proposals: list[Proposal] = field(default_factory=list)
     """All that the run considered. Those with the status `proposed` or `confirmed` are in the batches."""
-    batches: list[Batch] = field(default_factory=list)
+    batches: list[StatementBatch] = field(default_factory=list)
     undo_files: list[Path] = field(default_factory=list)
     """Of the batches that were just marked as submitted."""
     uncited: int = 0

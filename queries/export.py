@@ -11,7 +11,7 @@ from pyoxigraph import DefaultGraph, RdfFormat
 
 from kg.errors import InputError
 from kg.storage.generation import Generation
-from kg.storage.settings import PUBLISHED, SETTINGS_KEY, WITHHELD, ExportHeader, Settings
+from kg.storage.settings import PUBLISHED, SETTINGS_KEY, WITHHELD, ExportHeader, GraphSettings
 from kg.support.files import flush, replacing
 from kg.support.xml_text import XmlSafeWriter
 
@@ -72,7 +72,7 @@ def _records(generation: Generation) -> Iterator[dict[str, object]]:
 
 
 def _header(generation: Generation) -> ExportHeader:
-    settings = Settings.read(generation.layout, generation.manifest)
+    settings = GraphSettings.read(generation.layout, generation.manifest)
     listed = settings.scheme.concepts if settings.scheme else {}
     return ExportHeader(
         **vars(settings),

@@ -27,7 +27,7 @@ EVEN_SCORE = math.log(10_000)
 """A `full` score is the logarithm of the odds times 10,000, so a class with no evidence starts near zero."""
 GRAPH_DIGITS, FULL_DIGITS = 9, 4
 
-Source = TypeVar("Source", bound=EvidenceSource)
+AnySource = TypeVar("AnySource", bound=EvidenceSource)
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,8 @@ class Model:
     def features(self) -> Features:
         return Features(self.sources)
 
-    def source(self, kind: type[Source]) -> Source:
-        return cast(Source, self.sources[kind])
+    def source(self, kind: type[AnySource]) -> AnySource:
+        return cast(AnySource, self.sources[kind])
 
     def read(self, documents: Sequence[Document]) -> Batch:
         return Batch(documents, self.edges, self.sources)

@@ -22,7 +22,7 @@ Conversion = dict[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class GraphSettings:
     """None stands for a setting that is not given."""
 
     base_iri: str | None = None
@@ -45,7 +45,7 @@ class Settings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExportHeader(Settings):
+class ExportHeader(GraphSettings):
     format: int = EXPORT_FORMAT
     other_codes: tuple[str, ...] = ()
     """Those of the graph's codes that its scheme lacks."""

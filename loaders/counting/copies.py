@@ -34,21 +34,21 @@ _COMPARED_AT_ONCE = 8_000_000
 
 
 @dataclass(frozen=True)
-class Tally:
+class TermTally:
     """Terms by their sorted hashes, and the number of documents that have each."""
 
     hashes: np.ndarray
     documents: np.ndarray
 
 
-def find_works(folders: Sequence[Path], terms: Tally, keys: Sequence[np.ndarray], scratch: Path) -> np.ndarray:
+def find_works(folders: Sequence[Path], terms: TermTally, keys: Sequence[np.ndarray], scratch: Path) -> np.ndarray:
     """A number for each document of the partitions in `folders`, which it shares with its copies.
 
     Documents that have the same value in one of `keys`, other than zero, are copies too.
     """
     from scipy.sparse.csgraph import connected_components
 
-    shared = Tally(terms.hashes[terms.documents > 1], terms.documents[terms.documents > 1])
+    shared = TermTally(terms.hashes[terms.documents > 1], terms.documents[terms.documents > 1])
     pairs = [_with_equal(key) for key in keys]
     if len(shared.hashes):
         abstracts = _Texts(folders, Partition.abstract_terms, shared, scratch / "abstracts")
@@ -82,7 +82,7 @@ class _Texts:
     """One field of every document, as its set of terms."""
 
     def __init__(
-        self, folders: Sequence[Path], field: Callable[[Partition], csr_array], shared: Tally, scratch: Path
+        self, folders: Sequence[Path], field: Callable[[Partition], csr_array], shared: TermTally, scratch: Path
     ) -> None:
         self._terms, sizes, probes = Bands(scratch), [], []
         rarity = np.maximum(_MOST_HOLDERS + 1 - shared.documents, 0).astype(np.uint8)

@@ -22,7 +22,7 @@ from kg.support.parallel import Mapper, batches
 from kg.support.progress import Progress
 from kg.text.terms import Kind, term_hash
 from loaders.counting.bands import Bands
-from loaders.counting.copies import Tally, count_works, find_works
+from loaders.counting.copies import TermTally, count_works, find_works
 from loaders.counting.partitions import (
     PARTITIONS_IN_BAND,
     Partition,
@@ -166,7 +166,7 @@ def _identities(folders: Sequence[Path], labelling: Labelling) -> list[np.ndarra
     return [labelling.title_hashes, np.concatenate(abstracts), np.where(whole, whole ^ labelling.class_hashes, 0)]
 
 
-def _works_by_term(folders: Sequence[Path], seen: Tally, works: np.ndarray) -> np.ndarray:
+def _works_by_term(folders: Sequence[Path], seen: TermTally, works: np.ndarray) -> np.ndarray:
     """A term's documents, with the copies of a work counted once."""
     is_copied, parts, end = np.bincount(works)[works] > 1, [], 0
     for partition in read_partitions(folders):
@@ -192,7 +192,7 @@ def _captions(scheme: Scheme) -> list[Document]:
     ]
 
 
-def tally_documents(partitions: Iterable[Partition]) -> Tally:
+def tally_documents(partitions: Iterable[Partition]) -> TermTally:
     """Tallies of like size are merged, which keeps the work n log n."""
 
     def merged(tallies: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
@@ -208,4 +208,4 @@ def tally_documents(partitions: Iterable[Partition]) -> Tally:
         tallies.append((np.array(partition.hashes), counts))
         while len(tallies) > 1 and len(tallies[-2][0]) < 2 * len(tallies[-1][0]):
             tallies[-2:] = [merged(tallies[-2:])]
-    return Tally(*merged(tallies))
+    return TermTally(*merged(tallies))

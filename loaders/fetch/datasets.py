@@ -9,7 +9,7 @@ from kg.errors import InputError
 from kg.support.progress import Progress, silent
 from loaders.fetch.download import RemoteFile, download
 from loaders.fetch.output import target_in, writing_to
-from loaders.fetch.service import Service
+from loaders.fetch.service import DataService
 from loaders.fetch.zenodo import read_record
 
 MSC_LICENCE = "CC BY-NC-SA 4.0 (no commercial use)"
@@ -53,7 +53,7 @@ def fetch_dataset(
     if name not in DATASETS:
         raise InputError(f"no dataset is called {name!r}; choose from {', '.join(DATASETS)}")
     dataset = DATASETS[name]
-    with closing(Service(dataset.service, address, timeout=timeout, progress=progress)) as service:
+    with closing(DataService(dataset.service, address, timeout=timeout, progress=progress)) as service:
         files, terms = _list_files(service, dataset)
         targets = {target_in(folder, file): remote for file, remote in files.items()}
         note(f"{dataset.credit}. {terms}")
@@ -67,7 +67,7 @@ def fetch_dataset(
     return list(targets)
 
 
-def _list_files(service: Service, dataset: Dataset) -> tuple[dict[str, RemoteFile], str]:
+def _list_files(service: DataService, dataset: Dataset) -> tuple[dict[str, RemoteFile], str]:
     """The files to download, and the terms under which they come."""
     if dataset.record is None:
         table = RemoteFile(f"{service.address}/{dataset.file}", opening=rb'(?i)\W*code"?[\t,;]')

@@ -13,7 +13,7 @@ import requests
 from kg.errors import InputError, ServiceError
 from kg.support.services import TransientError
 from loaders.fetch.output import partial_of, publish
-from loaders.fetch.service import CHUNK_BYTES, Service
+from loaders.fetch.service import CHUNK_BYTES, DataService
 
 MAX_UNLISTED_BYTES = 100_000_000
 """The limit for a file whose size the service does not publish."""
@@ -31,7 +31,7 @@ class RemoteFile:
     """A pattern for the first bytes, which tells a file with no checksum from an error page."""
 
 
-def download(service: Service, remote: RemoteFile, target: Path, *, force: bool = False) -> bool:
+def download(service: DataService, remote: RemoteFile, target: Path, *, force: bool = False) -> bool:
     """Save `remote` as `target`, and return False if that was there already.
 
     A different file under that name is replaced only with `force`, and only by a checked one.
@@ -58,7 +58,7 @@ def _in_the_way(target: Path) -> InputError:
     return InputError("differs from the published file; choose another --out, or replace it with --force", target)
 
 
-def _fault(service: Service, remote: RemoteFile, path: Path) -> str | None:
+def _fault(service: DataService, remote: RemoteFile, path: Path) -> str | None:
     """Why `path` is not the published file, if it is not."""
     size = path.stat().st_size
     if remote.size not in (None, size):
@@ -80,7 +80,7 @@ def _fault(service: Service, remote: RemoteFile, path: Path) -> str | None:
 class _Transfer:
     """A partial file, and beside it the version of the remote file that its bytes belong to."""
 
-    def __init__(self, service: Service, remote: RemoteFile, target: Path) -> None:
+    def __init__(self, service: DataService, remote: RemoteFile, target: Path) -> None:
         self.service, self.remote, self.name = service, remote, target.name
         self.partial = partial_of(target)
         self._version = target.with_name(f".{target.name}.version")

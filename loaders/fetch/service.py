@@ -28,7 +28,7 @@ CHUNK_BYTES = 1 << 16
 Result = TypeVar("Result")
 
 
-class Service:
+class DataService:
     """Sends one request at a time, and tries again where the service is busy or the line drops."""
 
     def __init__(self, name: str, address: str | None, *, timeout: float | None, progress: Progress = silent) -> None:

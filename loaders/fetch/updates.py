@@ -11,7 +11,7 @@ import orjson
 from kg.errors import InputError, ServiceError
 from kg.support.progress import Progress, silent
 from loaders.fetch.output import partial_of, publish, writing_to
-from loaders.fetch.service import Service
+from loaders.fetch.service import DataService
 
 NAME = "zbmath-updates"
 PAGE_SIZE = 100
@@ -52,7 +52,7 @@ def fetch_updates(
     The file appears whole or not at all, and a second call carries on where the first broke off.
     """
     memory = folder / f"{NAME}.last-id"
-    service = Service("ZBMATH", address, timeout=timeout or PAGE_TIMEOUT_S, progress=progress)
+    service = DataService("ZBMATH", address, timeout=timeout or PAGE_TIMEOUT_S, progress=progress)
     with closing(service), writing_to(folder, NAME):
         start = _recall(memory) if after is None else after
         note(f"zbMATH Open's records after id {start}, classified by its editors. Licence: CC BY-SA 4.0.")
@@ -83,7 +83,7 @@ def fetch_updates(
     return Updates(target, records, last_id)
 
 
-def _page(service: Service, after: int, size: int) -> list[tuple[int, Any]]:
+def _page(service: DataService, after: int, size: int) -> list[tuple[int, Any]]:
     """The next records with their ids, in rising order."""
     path = f"document/_all?start_after={after}&results_per_request={size}"
     reply = service.get_json(path, accept_404=_says_nothing_found)

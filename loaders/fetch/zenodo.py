@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from kg.errors import ServiceError
 from loaders.fetch.download import RemoteFile
-from loaders.fetch.service import Service, printable
+from loaders.fetch.service import DataService, printable
 
 _ALGORITHMS = ("md5", "sha1", "sha256", "sha512")
 
@@ -17,7 +17,7 @@ class Record:
     licence: str
 
 
-def read_record(service: Service, number: int) -> Record:
+def read_record(service: DataService, number: int) -> Record:
     reply = service.get_json(f"api/records/{number}")
     try:
         files = {str(entry["key"]): _remote_file(service, number, entry) for entry in reply.get("files") or ()}
@@ -31,7 +31,7 @@ def read_record(service: Service, number: int) -> Record:
     return Record(files, printable(name or "not stated in the record"))
 
 
-def _remote_file(service: Service, number: int, entry: Any) -> RemoteFile:
+def _remote_file(service: DataService, number: int, entry: Any) -> RemoteFile:
     algorithm, digest = entry["checksum"].lower().split(":")
     if algorithm not in _ALGORITHMS:
         raise ValueError(algorithm)

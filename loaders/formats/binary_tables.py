@@ -7,13 +7,13 @@ from typing import Any
 
 from kg.errors import InputError
 from loaders.formats.delimited import Row
-from loaders.formats.input_file import Source, check_expansion
+from loaders.formats.input_file import InputFile, check_expansion
 
 MAX_COLUMNS = 1000
 MAX_SHEET_ROWS = 1_048_576
 
 
-def sheets(source: Source) -> Iterator[tuple[str, Iterator[Row]]]:
+def sheets(source: InputFile) -> Iterator[tuple[str, Iterator[Row]]]:
     """The name and rows of each visible sheet."""
     import openpyxl
 
@@ -33,7 +33,7 @@ def sheets(source: Source) -> Iterator[tuple[str, Iterator[Row]]]:
             yield sheet.title, _sheet_rows(sheet, source)
 
 
-def _sheet_rows(sheet: Any, source: Source) -> Iterator[Row]:
+def _sheet_rows(sheet: Any, source: InputFile) -> Iterator[Row]:
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()  # Some programs state a wrong size.
@@ -49,7 +49,7 @@ def _sheet_rows(sheet: Any, source: Source) -> Iterator[Row]:
         raise InputError(f"the sheet {sheet.title} is damaged ({error})", source.name, number + 1) from error
 
 
-def parquet_rows(source: Source) -> Iterator[Row]:
+def parquet_rows(source: InputFile) -> Iterator[Row]:
     """The column names as row 0, then the rows from 1."""
     import pyarrow
     import pyarrow.parquet

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 from loaders.formats.records import MAX_RECORD_CHARS, Rejected
 
 HEADER_SEARCH_ROWS = 50
@@ -23,7 +23,7 @@ def split_line(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def delimited_rows(source: Source, count_fields: Callable[[Sequence[object]], int]) -> Iterator[Row | Rejected]:
+def delimited_rows(source: InputFile, count_fields: Callable[[Sequence[object]], int]) -> Iterator[Row | Rejected]:
     """The rows that are not blank. `count_fields` says how much a row looks like the header."""
     lines = source.lines()
     opening = list(islice(lines, HEADER_SEARCH_ROWS))
@@ -39,7 +39,7 @@ def delimited_rows(source: Source, count_fields: Callable[[Sequence[object]], in
     return _rows(chain(opening, lines), separator, len(header), source)
 
 
-def _rows(lines: Iterable[str], separator: str, width: int, source: Source) -> Iterator[Row | Rejected]:
+def _rows(lines: Iterable[str], separator: str, width: int, source: InputFile) -> Iterator[Row | Rejected]:
     taken: list[str] = []
     returned: deque[str] = deque()
     number, suspect_until, size = 1, 0, 0

@@ -17,7 +17,7 @@ class Repeated(list[Any]):
     """The cells of several columns that hold one field, such as `keyword 1` and `keyword 2`."""
 
 
-Layout = dict[str, list[int]]
+ColumnMap = dict[str, list[int]]
 """The positions of the columns that hold each field."""
 
 
@@ -56,7 +56,7 @@ class Headers:
         """How many fields these cells would name as a header."""
         return len({found[0] for cell in cells if (found := self.field_of(cell))})
 
-    def layout(self, cells: Sequence[object], file: object = None, line: int | None = None) -> Layout:
+    def layout(self, cells: Sequence[object], file: object = None, line: int | None = None) -> ColumnMap:
         ranked: dict[str, list[tuple[int, int]]] = {}
         for position, cell in enumerate(cells):
             if found := self.field_of(cell):
@@ -72,7 +72,7 @@ class Headers:
         return layout
 
 
-def pick(layout: Layout, cells: Sequence[Any]) -> dict[str, Any]:
+def pick(layout: ColumnMap, cells: Sequence[Any]) -> dict[str, Any]:
     """A row's values by field."""
     return {
         field: cells[columns[0]] if len(columns) == 1 else Repeated(cells[column] for column in columns)

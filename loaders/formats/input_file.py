@@ -51,7 +51,7 @@ class _Metered(io.RawIOBase):
         return len(data)
 
 
-class Source:
+class InputFile:
     """An open file. Read it once, through one of `binary`, `seekable`, `lines` and `chunks`."""
 
     def __init__(
@@ -147,7 +147,7 @@ class Source:
 
 
 @contextmanager
-def open_source(path: Path, encoding: str | None, on_bytes: Callable[[int], None] | None = None) -> Iterator[Source]:
+def open_input(path: Path, encoding: str | None, on_bytes: Callable[[int], None] | None = None) -> Iterator[InputFile]:
     """Open `path`, or standard input for `-`. Faults in reading it become `InputError`."""
     path = Path(path)
     try:
@@ -157,7 +157,7 @@ def open_source(path: Path, encoding: str | None, on_bytes: Callable[[int], None
     try:
         with ExitStack() as exit:
             file = sys.stdin.buffer if str(path) == "-" else exit.enter_context(path.open("rb"))
-            source = Source(path, file, encoding, on_bytes, exit)
+            source = InputFile(path, file, encoding, on_bytes, exit)
             if not source.opening and len(source.head) < HEAD_BYTES:
                 raise InputError("is empty", source.name)
             yield source

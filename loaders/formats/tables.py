@@ -9,8 +9,8 @@ from typing import Any
 from kg.errors import InputError
 from loaders.formats.cells import cell_text
 from loaders.formats.delimited import HEADER_SEARCH_ROWS, Row, delimited_rows
-from loaders.formats.headers import Headers, Layout, header_key, pick
-from loaders.formats.input_file import COMMENT_MARKS, Source, open_source
+from loaders.formats.headers import ColumnMap, Headers, header_key, pick
+from loaders.formats.input_file import COMMENT_MARKS, InputFile, open_input
 from loaders.formats.records import DEFAULT_OPTIONS, ReadOptions, Rejected, excerpt
 
 
@@ -20,7 +20,7 @@ class Table:
     header: Sequence[Any]
     """The first row, where no row names a field."""
     line: int | None
-    layout: Layout
+    layout: ColumnMap
     body: Iterator[Row | Rejected]
     """Everything below the header, as written."""
 
@@ -74,7 +74,7 @@ def raw_text(raw: object, cells: Sequence[Any]) -> str:
     return raw.rstrip("\n") if isinstance(raw, str) else "\t".join(map(cell_text, cells))
 
 
-def open_table(source: Source, headers: Headers) -> Table:
+def open_table(source: InputFile, headers: Headers) -> Table:
     """The table in `source`, from the row that names the most fields. Of a workbook, the sheet that does."""
     if source.head.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("is an old or password-protected Office file; save it as .xlsx or CSV", source.name)
@@ -110,7 +110,7 @@ def _from_header(
     return Table(file, header, line or None, layout, chain(opening[position + 1 :], rows))
 
 
-def _best_sheet(source: Source, headers: Headers) -> Table:
+def _best_sheet(source: InputFile, headers: Headers) -> Table:
     from loaders.formats.binary_tables import sheets
 
     tables = {name: _from_header(rows, headers, source.name) for name, rows in sheets(source)}
@@ -132,7 +132,7 @@ def read_rows(
     The `required` and `optional` headers are found in any case and spacing, and come back as spelt here, an absent
     optional one with empty cells. Other columns keep the file's headers. A malformed row raises `InputError`.
     """
-    with open_source(path, options.encoding) as source:
+    with open_input(path, options.encoding) as source:
         table = open_table(source, Headers(dict.fromkeys((*required, *optional), ""), options.columns))
         table.require(*required)
         named = {column for columns in table.layout.values() for column in columns}

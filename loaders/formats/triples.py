@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from pyoxigraph import Quad, RdfFormat, parse
 
 from kg.errors import InputError
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -24,7 +24,7 @@ _FORMATS = {"turtle": RdfFormat.TURTLE, "ntriples": RdfFormat.N_TRIPLES, "rdfxml
 class _Utf8(io.RawIOBase):
     """A source's text as the UTF-8 that the parser takes."""
 
-    def __init__(self, source: Source, xml: bool) -> None:
+    def __init__(self, source: InputFile, xml: bool) -> None:
         self._pieces, self._held, self._source, self._xml, self._seen = source.chunks(), b"", source, xml, ""
 
     def readinto(self, buffer: Any) -> int:
@@ -50,7 +50,7 @@ class _Utf8(io.RawIOBase):
         return re.sub(r"""^(<\?xml[^>]*?)\s+encoding=["'][^"']*["']""", r"\1", piece)
 
 
-def read_triples(source: Source, format: str | None = None) -> Iterator[Quad]:
+def read_triples(source: InputFile, format: str | None = None) -> Iterator[Quad]:
     syntax = _FORMATS.get(format or "") or _syntax(source)
     xml = syntax == RdfFormat.RDF_XML
     if xml and (
@@ -68,7 +68,7 @@ def read_triples(source: Source, format: str | None = None) -> Iterator[Quad]:
         raise InputError("holds a literal or an IRI past the parser's limit of 16 MB", source.name) from None
 
 
-def _syntax(source: Source) -> RdfFormat:
+def _syntax(source: InputFile) -> RdfFormat:
     opening = source.opening
     if re.match(r"<(?:\?xml|!|(?:\w+:)?RDF\s)", opening):
         return RdfFormat.RDF_XML

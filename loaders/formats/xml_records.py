@@ -7,7 +7,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from kg.errors import InputError
-from loaders.formats.input_file import HEAD_BYTES, Source
+from loaders.formats.input_file import HEAD_BYTES, InputFile
 
 MAX_XML_RECORD_BYTES = 10_000_000
 """Below the limit of other formats, since a tree takes many times the room of its text."""
@@ -15,7 +15,7 @@ MAX_XML_RECORD_BYTES = 10_000_000
 Element: TypeAlias = etree._Element
 
 
-def xml_records(source: Source, *names: str, what: str, containers: tuple[str, ...] = ()) -> Iterator[Element]:
+def xml_records(source: InputFile, *names: str, what: str, containers: tuple[str, ...] = ()) -> Iterator[Element]:
     """Each element with one of `names`, in any namespace. It is emptied when the next is asked for.
 
     A file with none is an error, unless its root is one of `containers`.
@@ -56,7 +56,7 @@ def xml_records(source: Source, *names: str, what: str, containers: tuple[str, .
         raise InputError(f"holds no {what}; its root element is <{root}>", source.name)
 
 
-def _blocks(source: Source) -> Iterator[bytes]:
+def _blocks(source: InputFile) -> Iterator[bytes]:
     """The file as it is, since XML states its own encoding; or as UTF-8 where the user states another."""
     blocks: Iterator[bytes]
     if source.encoding:

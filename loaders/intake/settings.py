@@ -6,14 +6,14 @@ import orjson
 
 from kg.schemes import Scheme
 from kg.storage.manifest import Load
-from kg.storage.settings import ExportHeader, Settings
+from kg.storage.settings import ExportHeader, GraphSettings
 from loaders.intake.inputs import Inputs
 from loaders.links import merge_links
 from loaders.schemes import complete_scheme
 
 
 class Configurer:
-    def __init__(self, inputs: Inputs, given: Settings) -> None:
+    def __init__(self, inputs: Inputs, given: GraphSettings) -> None:
         self._inputs, self._given = inputs, given
         self._is_settled = inputs.draft.previous is not None
         self._apply(given)
@@ -23,7 +23,7 @@ class Configurer:
         inputs = self._inputs
         if not self._is_settled and header.base_iri:
             self._adopt(header)
-        held = Settings.read(inputs.layout, inputs.manifest)
+        held = GraphSettings.read(inputs.layout, inputs.manifest)
         if differing := [name.replace("_", " ").replace("iri", "IRI") for name in self._differing(header, held)]:
             cause = f"an export gives its settings only to a new graph, and these differ: {', '.join(differing)}"
             inputs.problems.add(file, 1, "", "not applied", cause)
@@ -41,11 +41,11 @@ class Configurer:
         earlier = [Load(number, "load", time, cite=cite) for number, (cite, time) in enumerate(cited, 1)]
         self._inputs.manifest = replace(manifest, loads=[*earlier, replace(this, number=len(earlier) + 1)])
 
-    def _differing(self, header: ExportHeader, held: Settings) -> list[str]:
-        stated = (f.name for f in fields(Settings) if getattr(header, f.name) and not getattr(self._given, f.name))
+    def _differing(self, header: ExportHeader, held: GraphSettings) -> list[str]:
+        stated = (f.name for f in fields(GraphSettings) if getattr(header, f.name) and not getattr(self._given, f.name))
         return [name for name in stated if getattr(header, name) != getattr(held, name)]
 
-    def _apply(self, settings: Settings) -> None:
+    def _apply(self, settings: GraphSettings) -> None:
         inputs, layout = self._inputs, self._inputs.layout
         if settings.base_iri:
             inputs.manifest = replace(inputs.manifest, base_iri=settings.base_iri)

@@ -62,7 +62,7 @@ def patch(previous: Generation, layout: Layout, manifest: Manifest, changes: Cha
     spelt = _write_vocabulary(previous, layout, result, new)
 
     progress("Writing triples", 0, None)
-    names = triples.Names(previous.iris)
+    names = triples.PrefixedNames(previous.iris)
     touched = np.flatnonzero(result.touched_terms), result.touched_cells
     now = _Side(layout, scheme, result.model.edges, result.counts, changes.new, *touched)
     before = chain(_touched(names, _before(previous, result, changes), {}), pieces(_dropped(previous, result)))
@@ -109,7 +109,7 @@ def _before(previous: Generation, result: Recounted, changes: Changes) -> _Side:
     return _Side(previous.layout, previous.scheme, previous.edges, previous.counts, changes.gone, terms, cells)
 
 
-def _touched(names: triples.Names, side: _Side, spelt: dict[int, list[str]]) -> Iterator[bytes]:
+def _touched(names: triples.PrefixedNames, side: _Side, spelt: dict[int, list[str]]) -> Iterator[bytes]:
     """`spelt` has the spellings of new keywords. Those of the others are the same on both sides, and are left out."""
     scheme, edges, counts = side.scheme, side.edges, side.counts
     with closing(Vocabulary(side.layout.terms)) as vocabulary:

@@ -12,7 +12,7 @@ from kg.model.weights.counts import Counts
 from kg.model.weights.edges import WEIGHT_DIGITS, Edges
 from kg.storage.vocabulary import Vocabulary
 from kg.support.sparse import row_blocks, rows_of, values_at, with_values
-from loaders.rdf.triples import Names
+from loaders.rdf.triples import PrefixedNames
 
 _EDGES_AT_ONCE = 20_000
 
@@ -23,7 +23,7 @@ def edge_cells(edges: Edges, counts: Counts) -> csr_array:
 
 
 def edge_triples(
-    names: Names, vocabulary: Vocabulary, codes: Sequence[str], edges: Edges, counts: Counts, cells: csr_array
+    names: PrefixedNames, vocabulary: Vocabulary, codes: Sequence[str], edges: Edges, counts: Counts, cells: csr_array
 ) -> Iterator[bytes]:
     """Of the co-occurrences in `cells`, which are some or all of `edge_cells`."""
     iris, classes = names.iris, pa.array([segment(code) for code in codes])

@@ -26,7 +26,7 @@ from kg.text.terms import Kind
 ONTOLOGY = Path(kg.__file__).with_name("ontology.ttl")
 
 
-class Names(dict[str, str]):
+class PrefixedNames(dict[str, str]):
     """Prefixed names as N-Triples writes them."""
 
     def __init__(self, iris: Iris) -> None:
@@ -48,11 +48,11 @@ def text(value: str) -> str:
     return orjson.dumps(xml_safe(value)).decode()
 
 
-def ontology_triples(names: Names) -> Iterator[str]:
+def ontology_triples(names: PrefixedNames) -> Iterator[str]:
     return (f"{quad.triple} .\n" for quad in pyoxigraph.parse(path=ONTOLOGY, base_iri=names.iris.base))
 
 
-def scheme_triples(names: Names, scheme: Scheme, edges: Edges, counts: Counts) -> Iterator[str]:
+def scheme_triples(names: PrefixedNames, scheme: Scheme, edges: Edges, counts: Counts) -> Iterator[str]:
     iris, in_scheme = names.iris, f"<{names.iris.scheme}>"
     facts = [("rdf:type", names["skos:ConceptScheme"]), ("dcterms:title", text(scheme.title))]
     facts += [("dcterms:license", iri) for iri in _valid_iris([scheme.licence] if scheme.licence else [])]
@@ -81,7 +81,9 @@ def scheme_triples(names: Names, scheme: Scheme, edges: Edges, counts: Counts) -
         yield names.describe(iris.concept(code), facts + [(name, value) for holds, name, value in optional if holds])
 
 
-def document_triples(names: Names, corpus: Corpus, scheme: Scheme, only: Sequence[int] | None = None) -> Iterator[str]:
+def document_triples(
+    names: PrefixedNames, corpus: Corpus, scheme: Scheme, only: Sequence[int] | None = None
+) -> Iterator[str]:
     """Of all documents, or of those at the rows `only`."""
     iris = names.iris
     concepts = {code: f"<{iris.concept(code)}>" for code in scheme.concepts}
@@ -110,7 +112,7 @@ def document_triples(names: Names, corpus: Corpus, scheme: Scheme, only: Sequenc
 
 
 def term_triples(
-    names: Names, terms: Iterable[Term], spellings: Iterable[tuple[int, str]], edges: Edges, counts: Counts
+    names: PrefixedNames, terms: Iterable[Term], spellings: Iterable[tuple[int, str]], edges: Edges, counts: Counts
 ) -> Iterator[str]:
     """`spellings` are the keywords', in the order of `terms`."""
     tops, cutoffs = count_limits(counts.cooccurrences)
@@ -137,7 +139,7 @@ def linked_terms(vocabulary: Vocabulary, links: Links) -> list[tuple[Term, Link]
     return [(term, link) for link in links if link.qid for term in vocabulary.named(link.keyword)]
 
 
-def link_triples(names: Names, vocabulary: Vocabulary, links: Links) -> Iterator[str]:
+def link_triples(names: PrefixedNames, vocabulary: Vocabulary, links: Links) -> Iterator[str]:
     for term, link in linked_terms(vocabulary, links):
         item = f"<{WIKIDATA}{link.qid}>"
         confidence = names.typed(f"{link.confidence:.4f}", "xsd:decimal")
@@ -145,7 +147,7 @@ def link_triples(names: Names, vocabulary: Vocabulary, links: Links) -> Iterator
         yield names.describe(names.iris.term(term.path), facts + [("skos:exactMatch", item)] * (link.source == PERSON))
 
 
-def load_triples(names: Names, loads: Iterable[Load]) -> Iterator[str]:
+def load_triples(names: PrefixedNames, loads: Iterable[Load]) -> Iterator[str]:
     for load in loads:
         facts = [
             ("rdf:type", names["prov:Activity"]),

@@ -112,7 +112,7 @@ def _tell_parent(stage: str, done: int, total: int | None) -> None:
 
 def _content(layout: Layout, wait_for_edges: Callable[[], object]) -> Iterator[bytes]:
     manifest, scheme = Manifest.read(layout.manifest), Scheme.from_json(layout.classes.read_bytes())
-    names = triples.Names(Iris(manifest.base_iri))
+    names = triples.PrefixedNames(Iris(manifest.base_iri))
     yield from pieces(triples.document_triples(names, Corpus(layout.documents), scheme))
     wait_for_edges()
     edges, counts = map_arrays(layout.arrays(Edges), Edges), map_arrays(layout.arrays(Counts), Counts)

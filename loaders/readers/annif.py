@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from loaders.formats.delimited import delimited_rows
-from loaders.formats.input_file import COMMENT_MARKS, Source
+from loaders.formats.input_file import COMMENT_MARKS, InputFile
 from loaders.formats.records import Entry, Found, ReadOptions, Rejected
 from loaders.formats.tables import raw_text
 
@@ -15,7 +15,7 @@ def has_subjects(cells: Sequence[object]) -> bool:
     return len(cells) > 1 and any(_URIS.fullmatch(str(cell)) for cell in cells)
 
 
-def annif_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+def annif_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
     for row in delimited_rows(source, has_subjects):
         if isinstance(row, Rejected):
             yield row

@@ -11,7 +11,7 @@ from bibtexparser.splitter import Splitter
 from kg.errors import InputError
 from loaders.formats.cells import split_items
 from loaders.formats.headers import header_key, pick
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 from loaders.formats.records import (
     FROM_ZBMATH,
     MAX_FIELD_CHARS,
@@ -36,7 +36,7 @@ _OTHER_FIELDS = frozenset(["key", "eid", "id", "review", "description", "primary
 logging.getLogger("bibtexparser").setLevel(logging.ERROR)
 
 
-def bibtex_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+def bibtex_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
     headers = document_headers(options)
     ignored = _OTHER_FIELDS - {header_key(header) for header in options.columns.values()}
     strings: dict[str, str] = {}
@@ -63,7 +63,7 @@ def bibtex_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
         raise InputError("holds no BibTeX entry", source.name)
 
 
-def _pieces(source: Source) -> Iterator[tuple[int, str]]:
+def _pieces(source: InputFile) -> Iterator[tuple[int, str]]:
     """The text from each entry's start to the next one's, so that the parser never holds the whole file."""
     lines: list[str] = []
     start, size = 1, 0

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kg.errors import InputError
 from kg.schemes import Scheme
 from loaders.formats.delimited import SEPARATORS, split_line
-from loaders.formats.input_file import Source, open_source
+from loaders.formats.input_file import InputFile, open_input
 from loaders.formats.records import DEFAULT_OPTIONS, ReadOptions, Record
 from loaders.readers import exports
 from loaders.readers.annif import has_subjects
@@ -67,7 +67,7 @@ def read_documents(
     """
     if options.format and options.format not in _READERS:
         raise InputError(f"{options.format} is not a format of documents; the formats are {', '.join(_READERS)}")
-    with open_source(source, options.encoding, on_bytes) as opened:
+    with open_input(source, options.encoding, on_bytes) as opened:
         if on_export and exports.OPENING.match(opened.opening):
             opened.first_line_limit = exports.MAX_HEADER_CHARS
         module, function = _READERS[options.format or _format_of_documents(opened, options)]
@@ -103,7 +103,7 @@ def read_frame(
     return read_mappings((dict(zip(names, row, strict=True)) for row in plain), options, scheme, on_export)
 
 
-def structured_format(source: Source) -> str | None:
+def structured_format(source: InputFile) -> str | None:
     """The format that the file's name or opening shows; None for a table or plain text."""
     if source.is_packed_table or source.suffix in _TABLE_SUFFIXES:
         return None
@@ -113,7 +113,7 @@ def structured_format(source: Source) -> str | None:
     return "rdfxml" if name == "xml" and re.search(r"<(?:\w+:)?RDF\s", opening[:4000]) else name
 
 
-def _format_of_documents(source: Source, options: ReadOptions) -> str:
+def _format_of_documents(source: InputFile, options: ReadOptions) -> str:
     if name := structured_format(source):
         return name
     if source.head.startswith(b"%PDF"):

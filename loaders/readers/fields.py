@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from kg.errors import InputError
-from loaders.formats.headers import Headers, Layout, header_key, pick
-from loaders.formats.input_file import Source
+from loaders.formats.headers import ColumnMap, Headers, header_key, pick
+from loaders.formats.input_file import InputFile
 from loaders.formats.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Entry, Found, Origin, ReadOptions, Rejected
 from loaders.formats.tables import open_table
 
@@ -44,16 +44,16 @@ def document_headers(options: ReadOptions) -> Headers:
     return Headers(names, options.columns, repeatable=("keywords", "references", *CLASS_FIELDS))
 
 
-def origin_by_header(header: Sequence[object], layout: Layout) -> Origin:
+def origin_by_header(header: Sequence[object], layout: ColumnMap) -> Origin:
     return _ORIGINS_BY_ID.get(header_key(header[layout["id"][0]]), UNSTATED) if "id" in layout else UNSTATED
 
 
-def follows_zbmath(header: Sequence[object], layout: Layout) -> bool:
+def follows_zbmath(header: Sequence[object], layout: ColumnMap) -> bool:
     """Whether these are the columns of zbMATH's corpus."""
     return origin_by_header(header, layout) == FROM_ZBMATH
 
 
-def table_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+def table_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
     table = open_table(source, document_headers(options))
     layout = table.layout
     if not any(field in layout for field in EVIDENCE_FIELDS):

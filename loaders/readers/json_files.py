@@ -9,7 +9,7 @@ import orjson
 
 from kg.errors import InputError
 from kg.storage.settings import ExportHeader
-from loaders.formats.input_file import COMMENT_MARKS, HEAD_BYTES, Source
+from loaders.formats.input_file import COMMENT_MARKS, HEAD_BYTES, InputFile
 from loaders.formats.records import MAX_RECORD_CHARS, Found, ReadOptions, Rejected
 from loaders.readers import exports
 from loaders.readers.mappings import Parsed, mapping_entries
@@ -21,12 +21,12 @@ _SPACE = re.compile(r"(?:\s|(?:#|//|```).*\n|```\Z)*+")
 _LENIENT = json.JSONDecoder(strict=False)
 
 
-def json_entries(source: Source, options: ReadOptions) -> Iterator[Found | ExportHeader]:
+def json_entries(source: InputFile, options: ReadOptions) -> Iterator[Found | ExportHeader]:
     values = _line_values(source) if _has_a_record_a_line(source) else JsonValues(source).read()
     return mapping_entries(_opened(values), options, source.name)
 
 
-def _has_a_record_a_line(source: Source) -> bool:
+def _has_a_record_a_line(source: InputFile) -> bool:
     opening = source.opening.replace("\r", "\n").split("\n", 40)[:40]
     lines = [line.rstrip() for line in opening if line.strip() and not line.startswith(COMMENT_MARKS)]
     whole = sum(line.startswith("{") and line.endswith(("}", "},")) for line in lines)
@@ -36,7 +36,7 @@ def _has_a_record_a_line(source: Source) -> bool:
     return named or (2 * whole >= len(lines) and (whole > 1 or len(lines) == 1) and lines[0] != "{")
 
 
-def _line_values(source: Source) -> Iterator[Parsed | Rejected]:
+def _line_values(source: InputFile) -> Iterator[Parsed | Rejected]:
     for number, line in enumerate(source.lines(), 1):
         try:
             yield number, orjson.loads(line), line
@@ -81,7 +81,7 @@ def _contents(value: Any) -> list[Any] | None:
 class JsonValues:
     """The values of a JSON text, with a long list given item by item so that it is never held whole."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         self._source, self._chunks = source, source.chunks()
         self._text, self._position, self._line = "", 0, 1
 

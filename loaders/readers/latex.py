@@ -6,7 +6,7 @@ from typing import Any
 
 from kg.errors import InputError
 from loaders.formats.cells import split_items
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 from loaders.formats.records import Entry, FieldError, Found, ReadOptions
 from loaders.readers.tex_text import MAX_TEX_CHARS, tex_to_text
 
@@ -36,7 +36,7 @@ _PARAGRAPH_END = re.compile(
 )
 
 
-def latex_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+def latex_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
     tex = _COMMENT.sub(lambda match: match[1] or "", source.whole_text())
     try:
         fields = _manuscript_fields(tex)

@@ -6,7 +6,7 @@ from typing import Any
 
 from kg.errors import InputError
 from kg.storage.settings import SETTINGS_KEY, ExportHeader
-from loaders.formats.headers import Layout, pick
+from loaders.formats.headers import ColumnMap, pick
 from loaders.formats.records import MAX_FIELD_CHARS, Entry, FieldError, Found, Origin, ReadOptions, Rejected, excerpt
 from loaders.readers.exports import read_header, read_origin
 from loaders.readers.fields import document_headers, follows_zbmath, origin_by_header
@@ -23,7 +23,7 @@ def mapping_entries(
     unseen = dict(headers.chosen)
 
     @lru_cache(maxsize=256)
-    def plan(keys: tuple[object, ...]) -> tuple[Layout, bool, bool, Origin]:
+    def plan(keys: tuple[object, ...]) -> tuple[ColumnMap, bool, bool, Origin]:
         layout = headers.layout(keys)
         for field in layout:
             unseen.pop(field, None)

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kg.errors import InputError
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 from loaders.formats.records import FROM_PUBMED, MAX_RECORD_CHARS, Entry, Found, ReadOptions, Rejected
 
 _TAGGED = re.compile(r"([A-Z]{2,4})\s{0,3}-(?:\s|$|(?<=PMID-))")
 _SECTION_LABEL = re.compile(r"(?:^|(?<=[.?!)] ))(?:AIM|[A-Z][A-Z ,/&-]{2,40}[A-Z]): ")
 
 
-def nbib_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+def nbib_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
     lines: list[str] = []
     start = size = 0
     for number, line in enumerate(source.lines(), 1):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 from loaders.formats.records import Entry, Found, ReadOptions
 
 MAX_TITLE_CHARS = 300
@@ -12,7 +12,7 @@ _HEADING = re.compile(
 )
 
 
-def text_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+def text_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
     """One document. A short first line above a gap is its title, and headings such as `Keywords:` are followed."""
     text = source.whole_text().strip()
     opening, *sections = _HEADING.split(text)

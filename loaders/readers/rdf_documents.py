@@ -13,7 +13,7 @@ from kg.iris import name_of
 from kg.storage.settings import ExportHeader
 from kg.text.folding import keyword_key
 from loaders.formats.cells import given
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 from loaders.formats.records import ZBMATH, Entry, Found, Origin, ReadOptions
 from loaders.formats.triples import DCTERMS, RDF, SKOS, local_part, read_triples
 
@@ -51,7 +51,7 @@ class _Text(str):
 class _Graph:
     """The few properties that describe documents. Triples come in any order, so they are held until the end."""
 
-    def __init__(self, source: Source, format: str | None) -> None:
+    def __init__(self, source: InputFile, format: str | None) -> None:
         self.articles: dict[str, None] = {}
         self.base: str | None = None
         """Set where a graph of ours wrote the file."""
@@ -106,7 +106,7 @@ def _name_in_iri(iri: str, by: str) -> str:
     return local_part(iri) if by == "notation" else local_part(iri).replace("_", " ")
 
 
-def rdf_entries(source: Source, options: ReadOptions) -> Iterator[Found | ExportHeader]:
+def rdf_entries(source: InputFile, options: ReadOptions) -> Iterator[Found | ExportHeader]:
     graph = _Graph(source, options.format)
     if not graph.articles:
         raise InputError("holds no schema:ScholarlyArticle; a SKOS scheme goes with --scheme", source.name)

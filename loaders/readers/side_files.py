@@ -10,7 +10,7 @@ from kg.text.folding import keyword_key
 from loaders.formats.cells import MISSING, cell_text, one_line, read_id, read_list, read_text, unquoted
 from loaders.formats.delimited import SEPARATORS, split_line
 from loaders.formats.headers import Headers, header_key
-from loaders.formats.input_file import open_source
+from loaders.formats.input_file import open_input
 from loaders.formats.records import DEFAULT_OPTIONS, MAX_KEYWORD_CHARS, FieldError, ReadOptions, excerpt
 from loaders.formats.tables import Table, open_table
 from loaders.readers.fields import DOCUMENT_FIELDS, follows_zbmath
@@ -32,7 +32,7 @@ _ITEM_PREFIX = re.compile(r"^(?:<?https?://(?:www\.|m\.)?wikidata\.org/(?:entity
 def read_links(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> list[Link]:
     """A table of keywords and QIDs. A keyword with `none` fits no item; one with an empty cell is left out."""
     links: dict[str, tuple[int, Link]] = {}
-    with open_source(path, options.encoding) as source:
+    with open_input(path, options.encoding) as source:
         table = open_table(source, Headers(_LINK_FIELDS, options.columns))
         if len(table.header) == 2 and QID.fullmatch(_bare_qid(table.header[1])):
             table = table.without_header("keyword", "qid")
@@ -60,7 +60,7 @@ def read_second_opinion(
     path: Path, options: ReadOptions = DEFAULT_OPTIONS, scheme: Scheme | None = None
 ) -> dict[str, tuple[str, ...]]:
     """The other opinion's codes by document id, the primary first. Documents without codes are left out."""
-    with open_source(path, options.encoding) as source:
+    with open_input(path, options.encoding) as source:
         table = open_table(source, Headers(_OPINION_FIELDS, options.columns))
         table.require("id", "codes")
         rows = list(table.records())
@@ -90,7 +90,7 @@ def _opinion_notation(table: Table, cells: list[object]) -> str:
 def read_keywords(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> list[str]:
     """A keyword a line, in order; or the `keyword` column of a table."""
     headers = Headers({"keyword": "keywords"}, options.columns)
-    with open_source(path, options.encoding) as source:
+    with open_input(path, options.encoding) as source:
         # In a plain list, only the first line can be a header.
         opening = source.opening.splitlines()[: 10 if source.suffix in (".csv", ".tsv") else 1]
         headed = any(headers.count(split_line(line, mark)) for line in opening for mark in SEPARATORS)

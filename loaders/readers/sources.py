@@ -14,17 +14,17 @@ from loaders.readers.assembly import OnExport
 if TYPE_CHECKING:
     import pandas
 
-Source: TypeAlias = Union[str, "os.PathLike[str]", "pandas.DataFrame", Iterable[Mapping[str, Any]]]
+DocumentSource: TypeAlias = Union[str, "os.PathLike[str]", "pandas.DataFrame", Iterable[Mapping[str, Any]]]
 
 
-def source_name(source: Source) -> str:
+def source_name(source: DocumentSource) -> str:
     if isinstance(source, str | os.PathLike):
         return shown_name(source)
     return "the frame" if hasattr(source, "columns") else "the records"
 
 
 def read_source(
-    source: Source,
+    source: DocumentSource,
     options: ReadOptions,
     scheme: Scheme | None,
     progress: Progress = silent,

@@ -6,7 +6,7 @@ from typing import Any
 
 from kg.errors import InputError
 from loaders.formats.cells import given
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 from loaders.formats.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Deleted, Entry, Found, ReadOptions, Rejected
 from loaders.formats.xml_records import Element, local_name, text, texts, xml_records
 from loaders.schemes.notations import MSC, notation_of
@@ -14,7 +14,7 @@ from loaders.schemes.notations import MSC, notation_of
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument", "record", "error")
 
 
-def xml_entries(source: Source, options: ReadOptions) -> Iterator[Found]:
+def xml_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
     what = "PubMed articles or OAI-PMH records"
     for record in xml_records(source, *_RECORDS, what=what, containers=("PubmedArticleSet", "OAI-PMH")):
         match local_name(record):

@@ -8,7 +8,7 @@ from kg.errors import InputError
 from kg.schemes import Concept, Scheme
 from loaders.formats.cells import cell_text, read_list
 from loaders.formats.headers import Headers
-from loaders.formats.input_file import open_source
+from loaders.formats.input_file import open_input
 from loaders.formats.records import DEFAULT_OPTIONS, FieldError, ReadOptions
 from loaders.formats.tables import open_table
 from loaders.schemes.codes import CodeReader
@@ -54,7 +54,7 @@ def with_previous_edition(
 
 def read_conversion(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> dict[str, tuple[str, ...]]:
     """A table of old codes and their successors, several to a cell or one to a row, likeliest first."""
-    with open_source(path, options.encoding) as source:
+    with open_input(path, options.encoding) as source:
         table = open_table(source, Headers(_CONVERSION_FIELDS, options.columns))
         if not table.layout and len(table.header) == 2 and notation_of(map(cell_text, table.header)) != PLAIN:
             table = table.without_header("old", "new")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kg.errors import InputError
 from kg.schemes import Scheme
-from loaders.formats.input_file import Source, open_source
+from loaders.formats.input_file import InputFile, open_input
 from loaders.formats.records import DEFAULT_OPTIONS, ReadOptions
 
 _MSC2020 = re.compile(rb"00-XX\W+General and overarching topics; collections")
@@ -16,7 +16,7 @@ def read_scheme(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> Scheme:
     from loaders.readers.documents import structured_format
     from loaders.schemes import mesh, tabular
 
-    with open_source(path, options.encoding) as source:
+    with open_input(path, options.encoding) as source:
         match structured_format(source):
             case "json" if not re.search(r'"@(?:context|graph|id)"', source.opening):
                 return tabular.read_scheme_json(source, options)
@@ -36,13 +36,13 @@ def read_scheme(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> Scheme:
                 raise InputError(f"is {other}, not a scheme; give a table of codes, SKOS or MeSH's XML", source.name)
 
 
-def _msc2020_encoding(source: Source) -> str | None:
+def _msc2020_encoding(source: InputFile) -> str | None:
     """The file is published in Latin-1. The umlaut of a name in it shows whether it was saved again as UTF-8."""
     name = re.search(rb"(?:G|Gr|K|H)(?:([\xf6\xe4])|\xc3[\xb6\xa4])(?:del|bner|hler|lder)", source.head)
     return ("latin-1" if name[1] else "utf-8") if name else source.encoding
 
 
-def _is_table(source: Source, options: ReadOptions) -> bool:
+def _is_table(source: InputFile, options: ReadOptions) -> bool:
     from loaders.formats.delimited import SEPARATORS, split_line
     from loaders.schemes.tabular import scheme_headers
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kg.schemes import Concept, Scheme
 from loaders.formats.cells import one_line
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 from loaders.schemes.building import build_scheme
 
 _PUBLICATION_TYPES = "V"
@@ -30,7 +30,7 @@ def placed_by_tree_numbers(concepts: dict[str, Concept], trees: Mapping[str, Seq
     return concepts
 
 
-def read_mesh_xml(source: Source) -> Scheme:
+def read_mesh_xml(source: InputFile) -> Scheme:
     """NLM's descriptor file."""
     from loaders.formats.xml_records import xml_records
 

@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode
 from kg.errors import InputError
 from kg.schemes import Concept, Scheme
 from loaders.formats.cells import one_line
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 from loaders.formats.triples import DCTERMS, RDF, RDFS, SKOS, UNSTATED_BASE, local_part, read_triples
 from loaders.schemes.building import build_scheme
 
@@ -30,7 +30,7 @@ _NOT_CLASSES = {SKOS + "ConceptScheme", SKOS + "Collection", SKOS + "OrderedColl
 
 
 class _Vocabulary:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         self._nodes: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
         for subject, predicate, value, _ in read_triples(source):
             if (name := _PROPERTIES.get(predicate.value)) and hasattr(value, "value") and hasattr(subject, "value"):
@@ -66,7 +66,7 @@ class _Vocabulary:
         return sorted(found - set(self.of_type(*_NOT_CLASSES)))
 
 
-def read_skos(source: Source) -> Scheme:
+def read_skos(source: InputFile) -> Scheme:
     vocabulary = _Vocabulary(source)
     nodes = vocabulary.classes()
     if not nodes:

@@ -8,7 +8,7 @@ from kg.errors import InputError
 from kg.schemes import Concept, Scheme
 from loaders.formats.cells import cell_text, item_text, one_line, read_list, read_text
 from loaders.formats.headers import Headers, header_key, pick
-from loaders.formats.input_file import Source
+from loaders.formats.input_file import InputFile
 from loaders.formats.records import MAX_ID_CHARS, FieldError, ReadOptions, excerpt
 from loaders.formats.tables import Table, open_table
 from loaders.readers.json_files import JsonValues
@@ -37,7 +37,7 @@ def scheme_headers(options: ReadOptions) -> Headers:
     return Headers(SCHEME_FIELDS, options.columns)
 
 
-def read_scheme_table(source: Source, options: ReadOptions) -> Scheme:
+def read_scheme_table(source: InputFile, options: ReadOptions) -> Scheme:
     table = open_table(source, scheme_headers(options))
     languages = {
         match[1].lower(): position
@@ -69,7 +69,7 @@ def _by_position(table: Table) -> Table:
     return table
 
 
-def read_label_list(source: Source) -> Scheme:
+def read_label_list(source: InputFile) -> Scheme:
     """A class a line: a label, or a code of a known shape and its caption, as in `math.AG (Algebraic Geometry)`."""
     lines = [
         (number, text) for number, line in enumerate(source.lines(), 1) if (text := line.strip()) and text[0] != "#"
@@ -84,7 +84,7 @@ def read_label_list(source: Source) -> Scheme:
     return _scheme_of(rows, source.name, "en")
 
 
-def read_scheme_json(source: Source, options: ReadOptions) -> Scheme:
+def read_scheme_json(source: InputFile, options: ReadOptions) -> Scheme:
     """A list of labels, a list of objects with a table's headers as keys, or an object from codes to captions."""
     headers = scheme_headers(options)
     rows = []

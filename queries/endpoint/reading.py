@@ -24,7 +24,7 @@ from kg.storage.generation import Generation
 from kg.support.parallel import batches
 from queries.endpoint.catalogue import Catalogue, Version, stamp_of
 from queries.endpoint.client import Client, Reply, Row, TooManyToSort
-from queries.endpoint.selection import Selection, outermost
+from queries.endpoint.selection import SelectedRows, outermost
 from queries.endpoint.settings import Endpoint, EndpointError, OutOfStep
 from queries.endpoint.tokens import malformed, read_tokens, written
 
@@ -98,7 +98,7 @@ class PublishedGraph:
 
     def _select(self, tokens: list[str], scope: _Scope) -> QuerySolutions:
         names = [variable.value for variable in cast(QuerySolutions, _parsed(tokens)).variables]
-        rows = self._rows(Selection.of(tokens, names), scope)
+        rows = self._rows(SelectedRows.of(tokens, names), scope)
         if not names:  # Virtuoso makes up a variable.
             rows = [{} for _ in rows]
         return cast(QuerySolutions, self._result({"head": {"vars": names}, "results": {"bindings": rows}}))
@@ -126,7 +126,7 @@ class PublishedGraph:
             store.load("".join(f"{triple} .\n" for triple in triples), RdfFormat.N_TRIPLES)
         return store.query("CONSTRUCT WHERE { ?s ?p ?o }")
 
-    def _rows(self, selection: Selection, scope: _Scope) -> list[Row]:
+    def _rows(self, selection: SelectedRows, scope: _Scope) -> list[Row]:
         deadline = time.monotonic() + self._client.endpoint.seconds
         try:
             reply = self._send(selection.text, scope)
@@ -150,7 +150,7 @@ class PublishedGraph:
         self._rows_seen = max(self._rows_seen, len(rows))
         return len(rows)
 
-    def _pages(self, selection: Selection, size: int, scope: _Scope, deadline: float, *, nested: bool) -> list[Row]:
+    def _pages(self, selection: SelectedRows, size: int, scope: _Scope, deadline: float, *, nested: bool) -> list[Row]:
         """Each page begins with the last row of the one before, which shows whether their order held."""
         rows: list[Row] = []
         while size > 1:

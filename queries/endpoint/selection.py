@@ -8,7 +8,7 @@ from queries.endpoint.tokens import written
 
 
 @dataclass(frozen=True)
-class Selection:
+class SelectedRows:
     text: str
     variables: list[str]
     limit: int | None

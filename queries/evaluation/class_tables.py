@@ -9,13 +9,13 @@ import numpy as np
 from kg.model.evidence.neighbours import Neighbours
 from queries.evaluation.metrics import Tally, share
 from queries.evaluation.outcomes import MOST_SIMILAR
-from queries.evaluation.table import Table
+from queries.evaluation.table import ReportTable
 from queries.evaluation.trial import CLASS, TOP, Trial
 
 _EXAMPLE_RANGES = {0: "0", 1: "1–2", 3: "3–9", 10: "10–29", 30: "30–99", 100: "100–999", 1000: "1,000+"}
 
 
-def levels(trial: Trial) -> Table:
+def levels(trial: Trial) -> ReportTable:
     """Macro F1 is the mean over the classes that are true of a test document."""
     rows = []
     for level in trial.levels:
@@ -25,19 +25,19 @@ def levels(trial: Trial) -> Table:
         )
         f1s = [tally.f1 for tally in tallies if tally.true]
         rows.append((level, len(f1s), first, *Tally.total(tallies).scores, fmean(f1s)))
-    return Table("level classes first_right micro_precision micro_recall micro_f1 macro_f1", rows)
+    return ReportTable("level classes first_right micro_precision micro_recall micro_f1 macro_f1", rows)
 
 
-def classes(trial: Trial) -> Table:
+def classes(trial: Trial) -> ReportTable:
     rows = (
         (level, code, trial.scheme.label(code), trial.scheme.concepts[code].current, *tally, *tally.scores)
         for level in trial.levels
         for code, tally in trial.tallies(level).items()
     )
-    return Table("level code label current documents assigned right precision recall f1", rows)
+    return ReportTable("level code label current documents assigned right precision recall f1", rows)
 
 
-def training_examples(trial: Trial) -> Table:
+def training_examples(trial: Trial) -> ReportTable:
     """The classes, grouped by their number of documents in the graph."""
     tallies, starts = trial.tallies(CLASS), list(_EXAMPLE_RANGES)
     listed = Counter(code for o in trial.outcomes for code in o.suggested.codes if code in o.true)
@@ -51,10 +51,10 @@ def training_examples(trial: Trial) -> Table:
         found = share(sum(listed[code] for code in codes), total.true)
         scores = total.scores if codes else (None,) * 3
         rows.append((_EXAMPLE_RANGES[start], sum(tallies[code].true > 0 for code in codes), total.true, found, *scores))
-    return Table("examples classes true recall_at_10 precision recall f1", rows)
+    return ReportTable("examples classes true recall_at_10 precision recall f1", rows)
 
 
-def confusion(trial: Trial) -> Table:
+def confusion(trial: Trial) -> ReportTable:
     """For each true top-level class, the wrong ones in which its documents' first suggestions lie; commonest first."""
     sizes, mistakes = Counter[str](), Counter[tuple[str, str]]()
     for outcome in trial.outcomes:
@@ -67,10 +67,10 @@ def confusion(trial: Trial) -> Table:
         (true, label(true), given, label(given), count, count / sizes[true])
         for (true, given), count in sorted(mistakes.items(), key=lambda pair: (-pair[1], pair[0]))
     )
-    return Table("true_code true_label suggested_code suggested_label documents share", rows)
+    return ReportTable("true_code true_label suggested_code suggested_label documents share", rows)
 
 
-def similar_documents(trial: Trial) -> Table:
+def similar_documents(trial: Trial) -> ReportTable:
     """How often the k-th most similar document of the graph has one of the test document's classes."""
     generation = trial.generation
     labels, numbers = generation.model.source(Neighbours).labels, generation.class_numbers
@@ -91,4 +91,4 @@ def similar_documents(trial: Trial) -> Table:
         for level, counts in sharing.items()
         for rank in np.flatnonzero(compared).tolist()
     )
-    return Table("level k documents share", rows)
+    return ReportTable("level k documents share", rows)

@@ -8,7 +8,7 @@ import numpy as np
 
 from queries.evaluation.metrics import CUTOFFS, Tally, ranking_scores
 from queries.evaluation.outcomes import Outcome
-from queries.evaluation.table import Table
+from queries.evaluation.table import ReportTable
 from queries.evaluation.trial import TOP, Trial
 from queries.evaluation.views import EVERYTHING, EVIDENCE_VIEWS, FORMULA_VIEWS
 
@@ -16,7 +16,7 @@ ALL, REVIEWED = "all", "with a second opinion"
 HUMAN = "second opinion"
 
 
-def ranking(trial: Trial) -> Table:
+def ranking(trial: Trial) -> ReportTable:
     """Each kind of evidence on the documents that have it; and again, beside the second opinion, where there is one."""
     reviewed = [outcome for outcome in trial.outcomes if outcome.id in trial.second_opinion]
     rows: list[Sequence[Any]] = []
@@ -24,19 +24,19 @@ def ranking(trial: Trial) -> Table:
         for view in (EVERYTHING, *EVIDENCE_VIEWS):
             rows += _means(subset, view, _scores(outcomes, view))
     rows += _means(REVIEWED, HUMAN, ranking_scores((o.true, trial.second_opinion[o.id]) for o in reviewed))
-    return Table("subset evidence documents k ndcg precision recall f1", rows)
+    return ReportTable("subset evidence documents k ndcg precision recall f1", rows)
 
 
-def documents(trial: Trial) -> Table:
+def documents(trial: Trial) -> ReportTable:
     ndcgs = _scores(trial.outcomes, EVERYTHING)[:, 0, -1].tolist()
     rows = (
         (outcome.id, "; ".join(outcome.true), "; ".join(outcome.suggested.codes), ndcg)
         for outcome, ndcg in zip(trial.outcomes, ndcgs, strict=True)
     )
-    return Table("id true_classes suggested ndcg_at_10", rows)
+    return ReportTable("id true_classes suggested ndcg_at_10", rows)
 
 
-def formulae(trial: Trial) -> Table:
+def formulae(trial: Trial) -> ReportTable:
     """Barthel et al.'s Table 1, on the documents that have a formula: overall, then for each top-level class."""
     outcomes = [outcome for outcome in trial.outcomes if FORMULA_VIEWS[0] in outcome.views]
     members = defaultdict(list)
@@ -52,7 +52,7 @@ def formulae(trial: Trial) -> Table:
 
     rows = [row(None, "All classes", range(len(outcomes)))] if outcomes else []
     rows += (row(code, trial.scheme.label(code), members[code]) for code in sorted(members))
-    return Table("code label documents ndcg_text ndcg_formulae ndcg_both f1_text f1_formulae f1_both", rows)
+    return ReportTable("code label documents ndcg_text ndcg_formulae ndcg_both f1_text f1_formulae f1_both", rows)
 
 
 def _scores(outcomes: Sequence[Outcome], view: str) -> np.ndarray:

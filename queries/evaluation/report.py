@@ -13,7 +13,7 @@ from queries.evaluation.metrics import Bin, calibration_error
 from queries.evaluation.outcomes import ASSIGNED_CONFIDENCE
 from queries.evaluation.ranking_tables import ALL, REVIEWED
 from queries.evaluation.result import TABLES, Evaluation
-from queries.evaluation.table import Row, Table
+from queries.evaluation.table import ReportTable, Row
 from queries.evaluation.trial import CLASS, MIDDLE, TOP
 from queries.evaluation.views import EVERYTHING
 
@@ -98,7 +98,7 @@ def _page(result: Evaluation) -> str:
     )
 
 
-def _by_evidence(ranking: Table, subset: str) -> dict[str, list[Row]]:
+def _by_evidence(ranking: ReportTable, subset: str) -> dict[str, list[Row]]:
     """Where the documents have one kind of evidence, everything is that kind, and is shown once."""
     lines = {row["evidence"]: ranking.where(subset=subset, evidence=row["evidence"]) for row in ranking.rows}
     figures = {name: [{**row, "evidence": None} for row in rows] for name, rows in lines.items()}
@@ -117,7 +117,7 @@ def _ranked_classes(rows: Sequence[Row]) -> dict[str, Any]:
     return {"rows": ranked, "fewest": fewest, "best": best, "worst": ranked[len(best) :][::-1][:_SHOWN]}
 
 
-def _confused(confusion: Table) -> dict[str, str]:
+def _confused(confusion: ReportTable) -> dict[str, str]:
     """The captions of the top-level classes that the plot has room for: those in most mistakes."""
     mistakes = Counter[tuple[str, str]]()
     for row in confusion.rows:

@@ -10,7 +10,7 @@ from kg.errors import InputError, NotFoundError
 from queries.evaluation import class_tables, ranking_tables, trust_tables
 from queries.evaluation.metrics import MEASURES
 from queries.evaluation.ranking_tables import ALL, HUMAN, REVIEWED
-from queries.evaluation.table import DIGITS, Table
+from queries.evaluation.table import DIGITS, ReportTable
 from queries.evaluation.trial import Trial
 from queries.evaluation.views import EVERYTHING
 
@@ -48,7 +48,7 @@ class Evaluation:
         self.faults = faults
         """The first faults in the source, each with its line."""
         self.scheme_title, self.levels = trial.scheme.title, trial.levels if details else ()
-        self.tables: dict[str, Table] = {
+        self.tables: dict[str, ReportTable] = {
             name: make(trial) for name, make in (TABLES if details else PLAIN_TABLES).items()
         }
         true, concepts = Counter(code for outcome in trial.outcomes for code in outcome.true), trial.scheme.concepts

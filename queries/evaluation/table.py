@@ -15,7 +15,7 @@ DIGITS = 6
 Row = dict[str, Any]
 
 
-class Table:
+class ReportTable:
     """A value that is undefined, such as the precision of a class that was never assigned, is None."""
 
     def __init__(self, columns: str, rows: Iterable[Sequence[Any]]) -> None:

@@ -7,18 +7,18 @@ import numpy as np
 from kg.model.calibration.confidence import CALIBRATED_RANKERS, Profile
 from kg.model.calibration.promises import Promises
 from queries.evaluation.metrics import calibration_bins, most_at_precision, share
-from queries.evaluation.table import Table
+from queries.evaluation.table import ReportTable
 from queries.evaluation.trial import Trial
 
 PRECISIONS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99)
 
 
-def calibration(trial: Trial) -> Table:
+def calibration(trial: Trial) -> ReportTable:
     rows = ((level, *found) for level in trial.levels for found in calibration_bins(*_firsts(trial, level)))
-    return Table("level from to documents confidence right", rows)
+    return ReportTable("level from to documents confidence right", rows)
 
 
-def automation(trial: Trial) -> Table:
+def automation(trial: Trial) -> ReportTable:
     """What `predict --precision` marks `auto` and how often that is right; and the most that any threshold passes."""
     rows = []
     for level in trial.levels:
@@ -31,7 +31,7 @@ def automation(trial: Trial) -> Table:
                 promised = count, count / len(trial.outcomes), share(right[auto].sum(), count)
             best = most_at_precision(confidences, right, precision) / len(trial.outcomes)
             rows.append((level, precision, *promised, best))
-    return Table("level precision documents automated right automated_in_hindsight", rows)
+    return ReportTable("level precision documents automated right automated_in_hindsight", rows)
 
 
 def _firsts(trial: Trial, level: int) -> tuple[np.ndarray, np.ndarray]:

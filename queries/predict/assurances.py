@@ -7,14 +7,14 @@ from typing import NamedTuple
 from kg.model.batch import Batch
 from kg.model.calibration.confidence import Profile
 from kg.model.calibration.familiarity import Circumstances, circumstances
-from kg.model.calibration.promises import FEWEST_HELD_OUT, Decision, Promises
+from kg.model.calibration.promises import FEWEST_HELD_OUT, Promises, Verdict
 from kg.model.model import Model
 from queries.predict.options import Options
 
 
 class Assurance(NamedTuple):
     remarks: list[str]
-    decide: Callable[[int, float], Decision] | None = None
+    decide: Callable[[int, float], Verdict] | None = None
     """With a precision: from the first class and its confidence, at the wanted level."""
     list_share: float | None = None
     """With a recall: the share of the document's total confidence that its list must hold."""

@@ -6,7 +6,7 @@ from kg.iris import VOCABULARIES, WIKIDATA
 from kg.storage.generation import Generation
 from kg.storage.links import QID
 from kg.support.xml_text import xml_safe
-from loaders.rdf.triples import Names, load_triples
+from loaders.rdf.triples import PrefixedNames, load_triples
 from server.linked.descriptions import PAGE_SIZE, Description, pointing_to, statements_of
 
 DUMP, LINKS_DUMP = "dump.nt.gz", "linkset.nt"
@@ -75,7 +75,7 @@ def describe_dataset(generation: Generation) -> Description:
     scheme = statements_of(generation, NamedNode(iris.scheme))
     licences = (triple.object for triple in scheme if triple.predicate.value == VOCABULARIES["dcterms"] + "license")
     turtle += "".join(f"<dataset#classes> dcterms:license {licence} ." for licence in licences)
-    turtle += "".join(load_triples(Names(iris), manifest.loads))
+    turtle += "".join(load_triples(PrefixedNames(iris), manifest.loads))
     return Description("dataset", iris.dataset, _triples(generation, turtle + _linkset(generation)) + scheme)
 
 

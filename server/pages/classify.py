@@ -38,7 +38,7 @@ _LEAST_EXAMPLE_DOCUMENTS = 3
 blueprint = Blueprint("classify", __name__)
 
 
-class Form(Struct, forbid_unknown_fields=True):
+class ClassifyForm(Struct, forbid_unknown_fields=True):
     title: Text = ""
     abstract: Text = ""
     keywords: Text = ""
@@ -61,7 +61,7 @@ def page() -> ResponseReturnValue:
 
 @blueprint.post("/classify/answer")
 def answer() -> str:
-    form = from_json(Form)
+    form = from_json(ClassifyForm)
     keywords = split_items(form.keywords)
     document = typed_document(
         current_generation().scheme,

@@ -35,7 +35,7 @@ class Step(Struct, forbid_unknown_fields=True):
     code: str = ""
 
 
-class Change(Struct, forbid_unknown_fields=True):
+class QueueChange(Struct, forbid_unknown_fields=True):
     """Each field names a queue."""
 
     erase: str = ""
@@ -52,7 +52,7 @@ def _allow_large_upload(endpoint: str | None, _: Any) -> None:
 def overview() -> str:
     saved = ""
     if request.method == "POST":
-        change = from_json(Change)
+        change = from_json(QueueChange)
         if change.make_confidential:
             _queue(change.make_confidential).make_confidential()
             saved = "Saved: the queue is confidential."

@@ -16,7 +16,7 @@ from server.state import current_generation, live_graph
 from wikidata_seed.linking import review as link_review
 from wikidata_seed.seeding import runs
 from wikidata_seed.seeding.output import UNDO_ENDING
-from wikidata_seed.seeding.quickstatements import Batch
+from wikidata_seed.seeding.quickstatements import StatementBatch
 
 ROWS = 15
 RECENT = 8
@@ -95,7 +95,7 @@ def batch_file(name: str, form: str) -> Response:
     return download(kept.get(name) or getattr(_batch(folder, name), form), name + _ENDINGS[form])
 
 
-def _batch(folder: GraphFolder, name: str) -> Batch:
+def _batch(folder: GraphFolder, name: str) -> StatementBatch:
     run = runs.last_run(folder)
     offered = [*run.batches(), *_confirmed_batches(run)] if run else []
     if found := next((batch for batch in offered if batch.name == name), None):
@@ -103,7 +103,7 @@ def _batch(folder: GraphFolder, name: str) -> Batch:
     raise NotFoundError("this batch has changed since the page showed it; reload the page")
 
 
-def _confirmed_batches(run: runs.Run) -> list[Batch]:
+def _confirmed_batches(run: runs.Run) -> list[StatementBatch]:
     return replace(run, proposals=[proposal for proposal in run.proposals if proposal.status == "confirmed"]).batches()
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kg.support.parallel import batches
 from kg.text.folding import keyword_key
-from wikidata_seed.linking.senses import Fit, Senses
+from wikidata_seed.linking.senses import SenseFit, Senses
 from wikidata_seed.sources.items import Item, Wanted
 from wikidata_seed.sources.names import LONG_WORD, Form, Name, head_of, name_forms, names_of, qualifiers_of, text_forms
 
@@ -114,7 +114,7 @@ def _spelling_weight(text: Wanted, name: str) -> float:
     return 1.0
 
 
-def _score(text: Wanted, match: Match, fit: Fit, senses: int) -> float:
+def _score(text: Wanted, match: Match, fit: SenseFit, senses: int) -> float:
     """The more meanings a text can have, the more rests on the description."""
     item = match.item
     one_word = " " not in match.name.text and " " not in text.name

@@ -10,7 +10,7 @@ from kg.text.folding import keyword_key
 from kg.text.terms import Kind
 from wikidata_seed.linking.chooser import Choice, Chooser
 from wikidata_seed.linking.senses import Senses
-from wikidata_seed.sources.items import Source, Wanted
+from wikidata_seed.sources.items import ItemSource, Wanted
 
 MIN_DOCUMENTS = 3
 
@@ -26,7 +26,7 @@ def graph_terms(generation: Generation, min_documents: int = MIN_DOCUMENTS) -> l
 def link_terms(
     generation: Generation,
     wanted: Sequence[Wanted],
-    source: Source,
+    source: ItemSource,
     known: dict[str, Link],
     progress: Progress = silent,
 ) -> list[Link]:
@@ -47,7 +47,11 @@ def link_terms(
 
 
 def link_keywords(
-    generation: Generation, keywords: Sequence[str], source: Source, known: dict[str, Link], progress: Progress = silent
+    generation: Generation,
+    keywords: Sequence[str],
+    source: ItemSource,
+    known: dict[str, Link],
+    progress: Progress = silent,
 ) -> list[Link]:
     """A link for each keyword in order, with no QID where no item is sure enough. People's links in `known` win."""
     names = [keyword_key(keyword) for keyword in keywords]
@@ -78,7 +82,7 @@ def _as_the_graph_spells(generation: Generation, wanted: list[Wanted]) -> list[W
     return [respelt(text, spelt.get(key)) for text, key in zip(wanted, joined, strict=True)]
 
 
-def _choices(generation: Generation, wanted: Sequence[Wanted], source: Source, progress: Progress) -> list[Choice]:
+def _choices(generation: Generation, wanted: Sequence[Wanted], source: ItemSource, progress: Progress) -> list[Choice]:
     chooser = Chooser(source.candidates(wanted) if wanted else (), Senses(generation))
     choices: list[Choice] = []
     for choice in chooser.choose(wanted):
@@ -88,7 +92,7 @@ def _choices(generation: Generation, wanted: Sequence[Wanted], source: Source, p
     return choices
 
 
-def _link(keyword: str, choice: Choice, source: Source) -> Link:
+def _link(keyword: str, choice: Choice, source: ItemSource) -> Link:
     if not choice.item:
         return Link(keyword, None, source.name, 0.0)
     return Link(keyword, choice.item.qid, source.name, choice.confidence, choice.item.label, choice.item.wikipedia)

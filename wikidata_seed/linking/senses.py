@@ -19,7 +19,7 @@ _COMMON_WORD_SHARE = 0.004
 """A word in this share of the documents is fully at home in the corpus."""
 
 
-class Fit(NamedTuple):
+class SenseFit(NamedTuple):
     agreement: float
     """The cosine between the classes of the term and those that the description's other words speak for."""
     familiarity: float
@@ -38,7 +38,7 @@ class Senses:
         self._branches = csr_array((np.ones(ancestors.size), cells), (count, count))
         self._documents = generation.manifest.sizes["documents"]
 
-    def fits(self, texts: Sequence[str], descriptions: Sequence[str]) -> list[Fit]:
+    def fits(self, texts: Sequence[str], descriptions: Sequence[str]) -> list[SenseFit]:
         """For each text, the fit of the description beside it."""
         edges = self._generation.edges
         terms = [Document(keywords=(text,)) for text in texts]
@@ -53,7 +53,7 @@ class Senses:
         agreement = first.multiply(second).sum(axis=1) / np.maximum(lengths, 1e-9)
         familiarity, words = self._familiarity(terms, described)
         authority = min(self._documents / _LARGE_CORPUS, 1)
-        return list(map(Fit, agreement.tolist(), familiarity.tolist(), words.tolist(), repeat(authority)))
+        return list(map(SenseFit, agreement.tolist(), familiarity.tolist(), words.tolist(), repeat(authority)))
 
     def documents(self, name: str) -> int:
         """The documents whose text has this word or two-word phrase; of a longer name, its last two words."""

@@ -10,7 +10,7 @@ from kg.iris import WIKIDATA
 from kg.support.files import replacing
 from kg.support.spreadsheets import as_text
 from wikidata_seed.seeding.proposals import Proposal
-from wikidata_seed.seeding.quickstatements import Batch, Statement, digest, removals
+from wikidata_seed.seeding.quickstatements import Statement, StatementBatch, digest, removals
 from wikidata_seed.seeding.runs import OPEN, Run
 
 PROPOSALS = "proposals.csv"
@@ -24,7 +24,7 @@ COLUMNS = (
 _BATCH_FILE = re.compile(rf"(batch-\d{{3,}}-[0-9a-f]{{6}})(?:\.qs|\.qs\.csv|\.link\.txt|{re.escape(UNDO_ENDING)})")
 
 
-def write_run(out: Path, run: Run) -> list[Batch]:
+def write_run(out: Path, run: Run) -> list[StatementBatch]:
     """Replace the files of an earlier run. Other files in the folder stay."""
     out.mkdir(parents=True, exist_ok=True)
     batches = run.batches()

@@ -58,7 +58,7 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Batch:
+class StatementBatch:
     number: int
     statements: tuple[Statement, ...]
     """They share a property and the shape of their references, so that no cell of the CSV is empty."""
@@ -100,12 +100,12 @@ class Batch:
         return removals(self.statements)
 
 
-def in_batches(statements: Iterable[Statement], size: int, summary: str) -> list[Batch]:
+def in_batches(statements: Iterable[Statement], size: int, summary: str) -> list[StatementBatch]:
     alike = defaultdict(list)
     for statement in statements:
         alike[_header(statement)].append(statement)
     parts = (part for group in alike.values() for part in batches(group, size))
-    return [Batch(number, tuple(part), checked_summary(summary)) for number, part in enumerate(parts, 1)]
+    return [StatementBatch(number, tuple(part), checked_summary(summary)) for number, part in enumerate(parts, 1)]
 
 
 def checked_summary(summary: str) -> str:

@@ -12,7 +12,7 @@ from kg.storage.folder import GraphFolder
 from kg.storage.links import QID, link_decisions
 from kg.text.folding import keyword_key
 from wikidata_seed.seeding.proposals import Proposal
-from wikidata_seed.seeding.quickstatements import Batch, Reference, Statement, in_batches
+from wikidata_seed.seeding.quickstatements import Reference, Statement, StatementBatch, in_batches
 
 OPEN = ("proposed", "confirmed")
 """The statuses of the proposals that go into batches."""
@@ -40,7 +40,7 @@ class Run:
     def open(self) -> list[Proposal]:
         return [proposal for proposal in self.proposals if proposal.status in OPEN]
 
-    def batches(self) -> list[Batch]:
+    def batches(self) -> list[StatementBatch]:
         return in_batches(map(self._statement, self.open), self.batch_size, self.summary)
 
     def save(self, folder: GraphFolder) -> None:

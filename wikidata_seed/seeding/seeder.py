@@ -14,7 +14,7 @@ from wikidata_seed.seeding.proposals import Proposal, Thresholds, propose
 from wikidata_seed.seeding.quickstatements import MAX_BATCH_SIZE, checked_summary
 from wikidata_seed.seeding.runs import Run
 from wikidata_seed.seeding.tallies import ancestors
-from wikidata_seed.sources.items import Checked, Source
+from wikidata_seed.sources.items import Checked, ItemSource
 
 BATCH_SIZE = 250
 SUMMARY = "Subject class from the classified documents that use this term (mathkg)"
@@ -46,7 +46,7 @@ def property_of(scheme: Scheme) -> str:
 
 
 def run_seeding(
-    folder: GraphFolder, generation: Generation, source: Source, options: SeedOptions, progress: Progress = silent
+    folder: GraphFolder, generation: Generation, source: ItemSource, options: SeedOptions, progress: Progress = silent
 ) -> Run:
     """The run is kept as the graph's last, and comes back with people's decisions applied."""
     scheme, manifest = generation.scheme, generation.manifest

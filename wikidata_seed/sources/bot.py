@@ -13,7 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from kg.errors import InputError, ServiceError
 from kg.support.progress import Progress
 from kg.support.services import TransientError
-from wikidata_seed.sources.online import CONNECT_TIMEOUT_S, READ_TIMEOUT_S, Access, Service, cache_folder
+from wikidata_seed.sources.online import CONNECT_TIMEOUT_S, READ_TIMEOUT_S, Access, WikimediaService, cache_folder
 
 MAX_LAG_S = 30
 """pywikibot's figure for reads. The usual 5 is for edits, and Wikidata counts its query service's lag against it."""
@@ -25,7 +25,7 @@ _BUSY_CODES = ("maxlag", "ratelimited", "readonly", "internal_api_error", "cirru
 
 class Wiki:
     def __init__(self, url: str, access: Access, progress: Progress) -> None:
-        self.service = Service(url, access, progress)
+        self.service = WikimediaService(url, access, progress)
         self._agent = access.user_agent
         if not url.endswith("/api.php"):
             raise InputError(f"the address of a wiki's API ends in /api.php, and {url} does not")

@@ -79,7 +79,7 @@ class Checked(NamedTuple):
     """The items that have each code."""
 
 
-class Source(Protocol):
+class ItemSource(Protocol):
     """A failure raises `ServiceError` or `InputError`. It never looks like an empty answer."""
 
     name: str

@@ -59,7 +59,7 @@ def cache_folder() -> Path:
     return folder
 
 
-class Service:
+class WikimediaService:
     """One address. It gets one request at a time, and none for what it has answered before."""
 
     def __init__(self, url: str, access: Access, progress: Progress = silent) -> None:

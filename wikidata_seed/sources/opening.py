@@ -5,11 +5,11 @@ from pathlib import Path
 
 from kg.support.progress import Progress, silent
 from wikidata_seed.sources.dump import Dump
-from wikidata_seed.sources.items import Source
+from wikidata_seed.sources.items import ItemSource
 from wikidata_seed.sources.online import Access
 
 
-def open_source(name: str | os.PathLike[str], access: Access, progress: Progress = silent) -> Source:
+def open_source(name: str | os.PathLike[str], access: Access, progress: Progress = silent) -> ItemSource:
     """`pywikibot`, `sparql`, or the path of a dump. Nothing is read or sent yet."""
     word = name.lower() if isinstance(name, str) else ""
     if word == "pywikibot":

@@ -17,7 +17,7 @@ from kg.storage.links import QID
 from kg.support.progress import Progress, silent
 from kg.support.services import TransientError
 from wikidata_seed.sources.items import LANGUAGES, Checked, Item, Wanted
-from wikidata_seed.sources.online import CONNECT_TIMEOUT_S, READ_TIMEOUT_S, Access, Service
+from wikidata_seed.sources.online import CONNECT_TIMEOUT_S, READ_TIMEOUT_S, Access, WikimediaService
 from wikidata_seed.sources.spellings import spellings
 
 NAMES_PER_QUERY = 300
@@ -54,7 +54,7 @@ class QueryService:
 
     def __init__(self, access: Access, progress: Progress = silent) -> None:
         self._agent = access.user_agent
-        self._service = Service(access.sparql_url, access, progress)
+        self._service = WikimediaService(access.sparql_url, access, progress)
 
     def candidates(self, wanted: Sequence[Wanted]) -> Iterable[Item]:
         names = (spelling for text in wanted for spelling in spellings(text))

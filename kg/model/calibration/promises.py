@@ -79,7 +79,7 @@ class TrackRecord:
         return np.bincount(self.profiles, minlength=len(Profile)).tolist()
 
 
-class Decision(NamedTuple):
+class Verdict(NamedTuple):
     auto: bool
     reason: str = ""
     """Why not, unless the class is simply not certain enough."""
@@ -108,25 +108,25 @@ class Promises:
         self._held_out = f"the graph's {self._count:,} held-out documents {profile.described}"
         self._bars: dict[tuple[int, float], _Bar | None] = {}
 
-    def decide(self, document: Circumstances, level: int, precision: float, first: int, confidence: float) -> Decision:
+    def decide(self, document: Circumstances, level: int, precision: float, first: int, confidence: float) -> Verdict:
         """Whether a document may be given the class `first`, of this level and confidence, unseen."""
         promise = f"a precision of {precision:g} at level {level}"
         if self._too_few:
-            return Decision(False, f"{self._too_few} {promise}")
+            return Verdict(False, f"{self._too_few} {promise}")
         if self._record.dominant[level - 1, first]:
-            return Decision(False, "nearly all of the graph's documents have this class, so it cannot tell which don't")
+            return Verdict(False, "nearly all of the graph's documents have this class, so it cannot tell which don't")
         if (level, precision) not in self._bars:
             self._bars[level, precision] = self._bar(level, precision)
         if not (bar := self._bars[level, precision]):
-            return Decision(False, f"{self._held_out} are too few, or too often wrong, to promise {promise}")
+            return Verdict(False, f"{self._held_out} are too few, or too often wrong, to promise {promise}")
         if confidence < bar.confidence:
-            return Decision(False, self._unlike(document, self._least_familiar_of_all))
+            return Verdict(False, self._unlike(document, self._least_familiar_of_all))
         if unlike := self._unlike(document, bar.least_familiar):
-            return Decision(False, unlike)
+            return Verdict(False, unlike)
         # Later papers crowd just above the bar, so the surer ones no longer make up for them.
         if document.era is not Era.COVERED and confidence < precision:
-            return Decision(False, f"{self._later(document)}, so its own confidence must reach {precision:g}")
-        return Decision(True)
+            return Verdict(False, f"{self._later(document)}, so its own confidence must reach {precision:g}")
+        return Verdict(True)
 
     def list_length(self, document: Circumstances, recall: float) -> ListLength:
         if self._too_few:
