@@ -15,6 +15,7 @@ import orjson
 from kg.errors import DamageError, GraphError
 from kg.storage.contents import record
 from kg.storage.layout import Layout
+from kg.storage.versions import current_versions
 from kg.support.files import PRIVATE_FILE, PRIVATE_FOLDER, flush
 
 if TYPE_CHECKING:
@@ -208,7 +209,8 @@ class Draft:
     def publish(self, manifest: "Manifest") -> None:
         """Record and flush every file, then make this the current generation in one step."""
         layout, previous = self.layout, self.previous
-        replace(manifest, contents=record(layout, previous.inspector if previous else None)).write(layout.manifest)
+        contents = record(layout, previous.inspector if previous else None)
+        replace(manifest, versions=current_versions(), contents=contents).write(layout.manifest)
         for path in [*layout.root.rglob("*"), layout.root, layout.root.parent]:
             if layout.scratch not in path.parents:
                 flush(path)

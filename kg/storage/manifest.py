@@ -51,6 +51,8 @@ class Manifest:
     sizes: dict[str, int] = field(default_factory=dict)
     """`documents`, `classes`, `terms`, `keywords`, `cooccurrences`, `links`, `triples` and `held_out`."""
     fit: Fit = Fit()
+    versions: dict[str, str] = field(default_factory=dict)
+    """Of the model, the store and Oxigraph. The first release recorded none."""
     contents: Contents = field(default_factory=dict)
     """Every other file of the generation. The first release recorded none."""
 
