@@ -14,9 +14,9 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
-from accuracy_peers import PEERS, Peers
-from accuracy_setup import TEST_SETS, Bench, Record, codes_of, say
-from accuracy_tables import INTERVALS, estimate, print_table
+from harness.tables import INTERVALS, estimate, print_table
+from peers.predictions import PEERS, Peers
+from scoring.bench import TEST_SETS, Bench, Record, codes_of, say
 
 from kg.documents import Document
 from queries.evaluation.metrics import CALIBRATION_BINS, calibration_bins, calibration_error
@@ -45,7 +45,7 @@ def ranking(bench: Bench, arguments: argparse.Namespace) -> None:
     if "annif" in arguments.peers:
         notes.append("Annif reads no references.")
     if set(arguments.peers) - {"annif"}:
-        from accuracy_barthel import LIMITS
+        from peers.barthel import LIMITS
 
         notes.append(f"The scikit-learn baselines work top-down, with no true parent given. Their limits: {LIMITS}.")
     headers = [f"{TEST_SETS[name].title} ({len(bench.documents(TEST_SETS[name])):,})" for name in arguments.sets]
@@ -138,7 +138,7 @@ def _f1(pairs: np.ndarray) -> float:
 
 
 def faithfulness(bench: Bench, arguments: argparse.Namespace) -> None:
-    from accuracy_faithfulness import Verdict, judge
+    from scoring.faithfulness import Verdict, judge
 
     from kg.support.parallel import ordered_map
     from mathkg import Graph

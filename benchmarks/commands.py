@@ -19,8 +19,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 import pages
-from accuracy_tables import print_table
-from measuring import MATHKG, linked_copy, run
+from harness.measuring import MATHKG, linked_copy, run
+from harness.tables import print_table
 
 from kg.storage.folder import GraphFolder
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from accuracy_tables import print_table
+from harness.tables import print_table
 from scipy.sparse import csr_array, triu
 
 from kg.documents import Document

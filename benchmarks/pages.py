@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 import orjson
 import requests
-from measuring import MATHKG, linked_copy
+from harness.measuring import MATHKG, linked_copy
 
 from kg.storage.folder import GraphFolder
 from kg.text.terms import Kind, kinds_of

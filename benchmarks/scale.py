@@ -8,8 +8,8 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from accuracy_tables import print_table
-from measuring import MATHKG, run
+from harness.measuring import MATHKG, run
+from harness.tables import print_table
 from synthetic import write_corpus
 
 from kg.documents import Document

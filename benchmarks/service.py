@@ -20,8 +20,8 @@ from contextlib import closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
-from measuring import MATHKG, linked_copy, warm
-from service_clients import (
+from harness.measuring import MATHKG, linked_copy, warm
+from harness.servers import (
     Request,
     annif_routes,
     annif_server,

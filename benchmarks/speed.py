@@ -20,9 +20,9 @@ from typing import Any
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
-from accuracy_tables import print_table
-from measuring import MATHKG, linked_copy, run, warm
-from service_clients import annif_routes, annif_server, mathkg_server, rates
+from harness.measuring import MATHKG, linked_copy, run, warm
+from harness.servers import annif_routes, annif_server, mathkg_server, rates
+from harness.tables import print_table
 
 from kg.documents import Document
 from kg.storage.folder import GraphFolder
@@ -117,7 +117,7 @@ def measure_peers(
         annif |= server_figures(port, routes)
     return {
         ANNIF: annif,
-        BARE: measure_library(python, Path(__file__).with_name("speed_omikuji.py"), bare_work, TRAIN, DEV),
+        BARE: measure_library(python, Path(__file__).parent / "peers/bare_omikuji.py", bare_work, TRAIN, DEV),
     }
 
 

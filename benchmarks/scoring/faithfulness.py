@@ -3,11 +3,10 @@
 import math
 from enum import Enum
 
-from accuracy_setup import Record
-
 from kg.model.candidates import CANDIDATES
 from kg.text.terms import Kind
 from mathkg import Graph
+from scoring.bench import Record
 
 _TERM_KINDS = {kind.label for kind in Kind}
 

@@ -1,6 +1,6 @@
 """Write a trained Annif Bonsai's suggestions as JSON. It runs in Annif's own environment.
 
-PEER/bin/python accuracy_annif.py TOOLS MODEL TEST OUTPUT
+PEER/bin/python annif_suggestions.py TOOLS MODEL TEST OUTPUT
 """
 
 import json

@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from measuring import MATHKG
-
+from harness.measuring import MATHKG
 from kg.documents import Document
 
 JSON, FORM = "application/json", "application/x-www-form-urlencoded"

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 import sklearn
-from accuracy_setup import Record
 from scipy.sparse import csr_matrix
+from scoring.bench import Record
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import chi2
 from sklearn.naive_bayes import MultinomialNB

@@ -1,6 +1,6 @@
 """Bare Omikuji Bonsai behind scikit-learn's vectoriser, with none of Annif's overhead. It runs in Annif's environment.
 
-    ENVIRONMENT/bin/python benchmarks/speed_omikuji.py WORK TRAIN TEST
+    ENVIRONMENT/bin/python benchmarks/peers/bare_omikuji.py WORK TRAIN TEST
 
 A model that WORK holds is used again. The last line printed is JSON: the best warm rate of several ways to use the
 cores, one document's median time, and the accuracy.
@@ -25,7 +25,7 @@ from sklearn.datasets import dump_svmlight_file
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import MultiLabelBinarizer
 
-sys.path.append(str(Path(__file__).resolve().parents[2] / "shared/tools"))
+sys.path.append(str(Path(__file__).resolve().parents[3] / "shared/tools"))
 
 from annif_peer import text
 from score import read_corpus, score

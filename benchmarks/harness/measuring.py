@@ -1,4 +1,4 @@
-"""What the benchmarks share: a command's time and memory, a warm page cache, and a graph that may be changed."""
+"""A command's time and memory, a warm page cache, and a copy of a graph that may be changed."""
 
 import os
 import shutil

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from accuracy_setup import MESH, TEST_SETS, Bench, Corpus, Predictions, Record, run, say, write_jsonl
+from scoring.bench import MESH, TEST_SETS, Bench, Corpus, Predictions, Record, run, say, write_jsonl
 
 PEERS = {"annif": "Annif Bonsai", "svm": "SVM", "bayes": "naive Bayes", "tree": "decision tree"}
 ANNIF = "annif[omikuji]==1.5.0"
@@ -67,12 +67,13 @@ class Peers:
             run(python, tools / "annif_peer.py", model, "bonsai", bench.data(test.corpus.train))
         say(f"Running Annif on {test.title}")
         with tempfile.NamedTemporaryFile() as output:
-            run(python, Path(__file__).with_name("accuracy_annif.py"), tools, model, bench.data(test.file), output.name)
+            script = Path(__file__).with_name("annif_suggestions.py")
+            run(python, script, tools, model, bench.data(test.file), output.name)
             self._keep("annif", name, json.load(output).items())
 
     def _run_barthel(self, corpus: Corpus) -> None:
         """All three methods on all of the corpus's test sets, since they share most of the work."""
-        from accuracy_barthel import METHODS, TopDown
+        from peers.barthel import METHODS, TopDown
 
         bench = self.bench
         tests = {name: bench.documents(test) for name, test in TEST_SETS.items() if test.corpus == corpus}

@@ -1,0 +1,1 @@
+"""What the benchmarks share: timed commands, servers and their clients, and tables."""

@@ -1,0 +1,1 @@
+"""The systems that mathkg is compared with."""
