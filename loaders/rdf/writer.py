@@ -30,11 +30,6 @@ from loaders.rdf import triples
 from loaders.rdf.edge_triples import edge_cells, edge_triples
 from loaders.rdf.store import WRITING, pieces, write_store
 
-_ALLOCATOR = ":".join(
-    f"glibc.malloc.{setting}" for setting in ("hugetlb=1", "top_pad=0x4000000", "trim_threshold=0x8000000", "mxfast=0")
-)
-"""The store's loader makes millions of small allocations, and runs a third faster on huge pages that it keeps."""
-
 
 class LocalWriter:
     """For a small graph, which is written sooner than another process could start."""
@@ -98,8 +93,7 @@ def store_writer(layout: Layout, *, in_background: bool) -> Iterator[LocalWriter
         yield LocalWriter(layout)
         return
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    settings = {"GLIBC_TUNABLES": _ALLOCATOR}
-    with children.start(__name__, layout.root, os.getpid(), environment=settings, bufsize=0, **pipes) as process:
+    with children.start(__name__, layout.root, os.getpid(), bufsize=0, **pipes) as process:
         try:
             yield ChildWriter(process)
         finally:
