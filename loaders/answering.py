@@ -5,7 +5,8 @@ from typing import Any
 from unicodedata import combining, normalize
 
 from kg.documents import Document
-from loaders.formats.records import Accepted, Record, Rejected
+from loaders.formats.faults import Rejected
+from loaders.readers.records import Accepted, Record
 from queries.predict.answers import Answer
 
 

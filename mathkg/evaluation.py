@@ -12,7 +12,7 @@ from kg.errors import InputError
 from kg.schemes import Concept
 from kg.storage.generation import Generation
 from kg.support.progress import Progress, silent
-from loaders.formats.records import DEFAULT_OPTIONS
+from loaders.formats.options import DEFAULT_OPTIONS
 from loaders.readers import Accepted, ReadOptions, Record, Rejected, read_second_opinion
 from loaders.readers.sources import DocumentSource, read_source, source_name
 from loaders.schemes import complete_scheme

@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
 
-from loaders.formats.records import MAX_FIELD_CHARS, MAX_ID_CHARS, MAX_LIST_ITEMS, FieldError, excerpt
+from loaders.formats.faults import FieldError, excerpt
+from loaders.formats.limits import MAX_FIELD_CHARS, MAX_ID_CHARS, MAX_LIST_ITEMS
 
 WITHHELD = "zbMATH Open Web Interface contents unavailable due to conflicting licenses"
 MISSING = frozenset(

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from loaders.formats.faults import Rejected
 from loaders.formats.input_file import InputFile
-from loaders.formats.records import MAX_RECORD_CHARS, Rejected
+from loaders.formats.limits import MAX_RECORD_CHARS
 
 HEADER_SEARCH_ROWS = 50
 SEPARATORS = "\t,;|"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kg.errors import InputError
-from loaders.formats.records import excerpt
+from loaders.formats.faults import excerpt
 
 
 def header_key(header: object) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from kg.errors import InputError
-from loaders.formats.records import MAX_RECORD_CHARS
+from loaders.formats.limits import MAX_RECORD_CHARS
 
 HEAD_BYTES = 1 << 16
 COMMENT_MARKS = ("#", "//", "```")

@@ -9,9 +9,10 @@ from typing import Any
 from kg.errors import InputError
 from loaders.formats.cells import cell_text
 from loaders.formats.delimited import HEADER_SEARCH_ROWS, Row, delimited_rows
+from loaders.formats.faults import Rejected, excerpt
 from loaders.formats.headers import ColumnMap, Headers, header_key, pick
 from loaders.formats.input_file import COMMENT_MARKS, InputFile, open_input
-from loaders.formats.records import DEFAULT_OPTIONS, ReadOptions, Rejected, excerpt
+from loaders.formats.options import DEFAULT_OPTIONS, ReadOptions
 
 
 @dataclass

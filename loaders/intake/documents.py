@@ -11,11 +11,12 @@ import orjson
 from kg.documents import Document
 from kg.errors import InputError
 from kg.storage.corpus import COLUMNS, SCHEMA, Corpus, digest, from_row, title_digest, to_row
-from loaders.formats.records import UNSTATED, Accepted, Deleted, Origin, Record, excerpt
+from loaders.formats.faults import excerpt
 from loaders.intake.identity import resemble, same_work
 from loaders.intake.merging import joined, restored, updated
 from loaders.intake.problems import Problems
 from loaders.intake.summary import Summary
+from loaders.readers.records import UNSTATED, Accepted, Deleted, Origin, Record
 
 ON_CONFLICT = ("stop", "replace", "keep-both")
 LIFTED = -1

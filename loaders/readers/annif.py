@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from loaders.formats.delimited import delimited_rows
+from loaders.formats.faults import Rejected
 from loaders.formats.input_file import COMMENT_MARKS, InputFile
-from loaders.formats.records import Entry, Found, ReadOptions, Rejected
+from loaders.formats.options import ReadOptions
 from loaders.formats.tables import raw_text
+from loaders.readers.records import Entry, Found
 
 _URIS = re.compile(r" *+(?:<\w+:[^\s<>]++> *+)++")
 

@@ -12,20 +12,12 @@ from kg.documents import Document
 from kg.schemes import Scheme
 from kg.storage.settings import ExportHeader
 from loaders.formats import cells
+from loaders.formats.faults import FieldError, Rejected, excerpt
 from loaders.formats.headers import Repeated
-from loaders.formats.records import (
-    MAX_FIELD_CHARS,
-    MAX_KEYWORD_CHARS,
-    Accepted,
-    Entry,
-    FieldError,
-    Found,
-    ReadOptions,
-    Record,
-    Rejected,
-    excerpt,
-)
+from loaders.formats.limits import MAX_FIELD_CHARS, MAX_KEYWORD_CHARS
+from loaders.formats.options import ReadOptions
 from loaders.readers.fields import CLASS_FIELDS
+from loaders.readers.records import Accepted, Entry, Found, Record
 from loaders.schemes.codes import CodeList, CodeReader, code_reader
 from loaders.schemes.notations import MESH, MSC, notation_of
 

@@ -10,20 +10,13 @@ from bibtexparser.splitter import Splitter
 
 from kg.errors import InputError
 from loaders.formats.cells import split_items
+from loaders.formats.faults import FieldError, Rejected
 from loaders.formats.headers import header_key, pick
 from loaders.formats.input_file import InputFile
-from loaders.formats.records import (
-    FROM_ZBMATH,
-    MAX_FIELD_CHARS,
-    MAX_RECORD_CHARS,
-    UNSTATED,
-    Entry,
-    FieldError,
-    Found,
-    ReadOptions,
-    Rejected,
-)
+from loaders.formats.limits import MAX_FIELD_CHARS, MAX_RECORD_CHARS
+from loaders.formats.options import ReadOptions
 from loaders.readers.fields import document_headers
+from loaders.readers.records import FROM_ZBMATH, UNSTATED, Entry, Found
 from loaders.readers.tex_text import tex_to_text
 from loaders.schemes.notations import MSC_CODE
 

@@ -1,6 +1,5 @@
 """The doors to the readers of documents: a file, a data frame, or mappings."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
@@ -8,14 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
 from kg.schemes import Scheme
-from loaders.formats.delimited import SEPARATORS, split_line
+from loaders.formats.delimited import HEADER_SEARCH_ROWS, SEPARATORS, split_line
+from loaders.formats.detection import TABLE_SUFFIXES, structured_format
 from loaders.formats.input_file import InputFile, open_input
-from loaders.formats.records import DEFAULT_OPTIONS, ReadOptions, Record
+from loaders.formats.options import DEFAULT_OPTIONS, ReadOptions
 from loaders.readers import exports
 from loaders.readers.annif import has_subjects
 from loaders.readers.assembly import OnExport, assemble
 from loaders.readers.fields import EVIDENCE_FIELDS, document_headers
 from loaders.readers.mappings import mapping_entries
+from loaders.readers.records import Record
 
 if TYPE_CHECKING:
     import pandas
@@ -33,23 +34,7 @@ _READERS = {
     "text": ("plain_text", "text_entries"),
 }
 
-_BY_SUFFIX = {
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
-    **dict.fromkeys((".ttl", ".nt", ".nq", ".trig", ".n3", ".rdf", ".owl", ".jsonld"), "turtle"),
-    **dict.fromkeys((".bib", ".bibtex"), "bibtex"),
-    **dict.fromkeys((".tex", ".ltx"), "latex"),
-    ".xml": "xml",
-    ".nbib": "nbib",
-}
-_BY_OPENING = {
-    "json": r'\A(?:\{\s*["}]|\[\s*[{\]])',
-    "turtle": r"\A(?:#.*\n\s*)*+(?:@prefix |@base |(?i:prefix) \S*: *<|(?:<\w+:\S+>|_:\S+) +<\w+:\S+> )",
-    "xml": r"\A<(?:\?xml|!DOCTYPE|!--|(?:OAI-PMH|record|Pubmed\w+|DescriptorRecordSet|rdf:RDF)[\s>])",
-    "nbib": r"^PMID- *\d",
-    "latex": r"^[ \t]*\\(?:documentclass|documentstyle|begin\{(?:document|abstract)\}|title *[\[{])",
-    "bibtex": r"^[ \t]*@[A-Za-z]+ *[{(][^\s,]* *,",
-}
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".parquet")
+_MANY_FIELDS = 4
 
 
 def read_documents(
@@ -103,16 +88,6 @@ def read_frame(
     return read_mappings((dict(zip(names, row, strict=True)) for row in plain), options, scheme, on_export)
 
 
-def structured_format(source: InputFile) -> str | None:
-    """The format that the file's name or opening shows; None for a table or plain text."""
-    if source.is_packed_table or source.suffix in _TABLE_SUFFIXES:
-        return None
-    opening = source.opening
-    shown = (name for name, pattern in _BY_OPENING.items() if re.search(pattern, opening, re.MULTILINE))
-    name = _BY_SUFFIX.get(source.suffix) or next(shown, None)
-    return "rdfxml" if name == "xml" and re.search(r"<(?:\w+:)?RDF\s", opening[:4000]) else name
-
-
 def _format_of_documents(source: InputFile, options: ReadOptions) -> str:
     if name := structured_format(source):
         return name
@@ -120,11 +95,16 @@ def _format_of_documents(source: InputFile, options: ReadOptions) -> str:
         raise InputError("is a PDF file; give the title and abstract as text, or the LaTeX source", source.name)
     if source.is_packed_table or options.columns:
         return "csv"
-    lines = [line for line in source.opening.splitlines()[:50] if line.strip()]
+    lines = [line for line in source.opening.splitlines()[:HEADER_SEARCH_ROWS] if line.strip()]
     headers = document_headers(options)
     rows = [split_line(line, separator) for line in lines for separator in SEPARATORS]
-    if any(2 * headers.count(row) >= max(len(row), 4) or headers.count(row) > 3 for row in rows):
+    if any(_is_header(headers.count(row), len(row)) for row in rows):
         return "csv"
     if any(map(has_subjects, rows)) and not any(map(headers.count, rows[: len(SEPARATORS)])):
         return "annif"
-    return "csv" if source.suffix in _TABLE_SUFFIXES or options.labelled else "text"
+    return "csv" if source.suffix in TABLE_SUFFIXES or options.labelled else "text"
+
+
+def _is_header(fields: int, cells: int) -> bool:
+    """A line of prose may name a field or two between its commas. A header names many, or half of its cells do."""
+    return fields >= _MANY_FIELDS or fields >= max(cells / 2, 2)

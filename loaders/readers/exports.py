@@ -15,8 +15,9 @@ from kg.schemes import Scheme
 from kg.storage.links import QID
 from kg.storage.settings import EXPORT_FORMAT, PUBLISHED, SETTINGS_KEY, WITHHELD, ExportHeader
 from loaders.formats.cells import read_text
-from loaders.formats.records import REGISTRIES, FieldError, Origin, excerpt
+from loaders.formats.faults import FieldError, excerpt
 from loaders.readers.addresses import checked_cite, checked_url
+from loaders.readers.records import REGISTRIES, Origin
 
 OPENING = re.compile(rf'\{{\s*"{SETTINGS_KEY}"\s*:')
 MAX_HEADER_CHARS = 256_000_000

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from kg.errors import InputError
+from loaders.formats.faults import Rejected
 from loaders.formats.headers import ColumnMap, Headers, header_key, pick
 from loaders.formats.input_file import InputFile
-from loaders.formats.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Entry, Found, Origin, ReadOptions, Rejected
+from loaders.formats.options import ReadOptions
 from loaders.formats.tables import open_table
+from loaders.readers.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Entry, Found, Origin
 
 DOCUMENT_FIELDS = {
     "id": "de zbmath_id document_id doc_id paper_id article_id record_id identifier pmid pubmed_id arxiv_id "

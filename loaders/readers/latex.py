@@ -6,8 +6,10 @@ from typing import Any
 
 from kg.errors import InputError
 from loaders.formats.cells import split_items
+from loaders.formats.faults import FieldError
 from loaders.formats.input_file import InputFile
-from loaders.formats.records import Entry, FieldError, Found, ReadOptions
+from loaders.formats.options import ReadOptions
+from loaders.readers.records import Entry, Found
 from loaders.readers.tex_text import MAX_TEX_CHARS, tex_to_text
 
 MAX_MACRO_DEPTH = 4

@@ -6,14 +6,15 @@ from typing import Any
 
 from kg.errors import InputError
 from kg.storage.settings import SETTINGS_KEY, ExportHeader
+from loaders.formats.faults import FieldError, Rejected, excerpt
 from loaders.formats.headers import ColumnMap, pick
-from loaders.formats.records import MAX_FIELD_CHARS, Entry, FieldError, Found, Origin, ReadOptions, Rejected, excerpt
+from loaders.formats.json_values import Parsed
+from loaders.formats.limits import MAX_FIELD_CHARS
+from loaders.formats.options import ReadOptions
 from loaders.readers.exports import read_header, read_origin
 from loaders.readers.fields import document_headers, follows_zbmath, origin_by_header
+from loaders.readers.records import Entry, Found, Origin
 from loaders.readers.zbmath_json import is_zbmath_record, zbmath_entry
-
-Parsed = tuple[int, Any, str | None]
-"""A record's line or number, its value, and its text if it had any."""
 
 
 def mapping_entries(

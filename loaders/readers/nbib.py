@@ -5,8 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kg.errors import InputError
+from loaders.formats.faults import Rejected
 from loaders.formats.input_file import InputFile
-from loaders.formats.records import FROM_PUBMED, MAX_RECORD_CHARS, Entry, Found, ReadOptions, Rejected
+from loaders.formats.limits import MAX_RECORD_CHARS
+from loaders.formats.options import ReadOptions
+from loaders.readers.records import FROM_PUBMED, Entry, Found
 
 _TAGGED = re.compile(r"([A-Z]{2,4})\s{0,3}-(?:\s|$|(?<=PMID-))")
 _SECTION_LABEL = re.compile(r"(?:^|(?<=[.?!)] ))(?:AIM|[A-Z][A-Z ,/&-]{2,40}[A-Z]): ")

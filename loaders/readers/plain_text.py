@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from loaders.formats.input_file import InputFile
-from loaders.formats.records import Entry, Found, ReadOptions
+from loaders.formats.options import ReadOptions
+from loaders.readers.records import Entry, Found
 
 MAX_TITLE_CHARS = 300
 _HEADING = re.compile(

@@ -14,8 +14,9 @@ from kg.storage.settings import ExportHeader
 from kg.text.folding import keyword_key
 from loaders.formats.cells import given
 from loaders.formats.input_file import InputFile
-from loaders.formats.records import ZBMATH, Entry, Found, Origin, ReadOptions
+from loaders.formats.options import ReadOptions
 from loaders.formats.triples import DCTERMS, RDF, SKOS, local_part, read_triples
+from loaders.readers.records import ZBMATH, Entry, Found, Origin
 
 _SCHEMA = ("https://schema.org/", "http://schema.org/")
 _ARTICLE = {namespace + "ScholarlyArticle" for namespace in _SCHEMA}

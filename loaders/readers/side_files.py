@@ -9,9 +9,11 @@ from kg.storage.links import PERSON, QID, Link
 from kg.text.folding import keyword_key
 from loaders.formats.cells import MISSING, cell_text, one_line, read_id, read_list, read_text, unquoted
 from loaders.formats.delimited import SEPARATORS, split_line
+from loaders.formats.faults import FieldError, excerpt
 from loaders.formats.headers import Headers, header_key
 from loaders.formats.input_file import open_input
-from loaders.formats.records import DEFAULT_OPTIONS, MAX_KEYWORD_CHARS, FieldError, ReadOptions, excerpt
+from loaders.formats.limits import MAX_KEYWORD_CHARS
+from loaders.formats.options import DEFAULT_OPTIONS, ReadOptions
 from loaders.formats.tables import Table, open_table
 from loaders.readers.fields import DOCUMENT_FIELDS, follows_zbmath
 from loaders.schemes.codes import CodeReader, code_reader

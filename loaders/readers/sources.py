@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union, cast
 from kg.schemes import Scheme
 from kg.support.progress import Progress, silent
 from loaders.formats.input_file import shown_name
-from loaders.readers import ReadOptions, Record, read_documents, read_frame, read_mappings
+from loaders.formats.options import ReadOptions
 from loaders.readers.assembly import OnExport
+from loaders.readers.documents import read_documents, read_frame, read_mappings
+from loaders.readers.records import Record
 
 if TYPE_CHECKING:
     import pandas

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
-from loaders.formats.records import FieldError
+from loaders.formats.faults import FieldError
 
 MAX_TEX_CHARS = 100_000
 _FORMULA = re.compile(

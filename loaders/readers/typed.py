@@ -7,8 +7,10 @@ from typing import Any
 from kg.documents import Document
 from kg.errors import InputError
 from kg.schemes import Scheme
-from loaders.formats.records import Accepted, Entry, ReadOptions, Rejected
+from loaders.formats.faults import Rejected
+from loaders.formats.options import ReadOptions
 from loaders.readers.assembly import assemble
+from loaders.readers.records import Accepted, Entry
 from loaders.schemes import read_codes
 from queries.predict.options import CONTENT_FIELDS, OPTIONS, Options
 

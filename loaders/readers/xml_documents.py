@@ -6,9 +6,11 @@ from typing import Any
 
 from kg.errors import InputError
 from loaders.formats.cells import given
+from loaders.formats.faults import Rejected
 from loaders.formats.input_file import InputFile
-from loaders.formats.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Deleted, Entry, Found, ReadOptions, Rejected
+from loaders.formats.options import ReadOptions
 from loaders.formats.xml_records import Element, local_name, text, texts, xml_records
+from loaders.readers.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Deleted, Entry, Found
 from loaders.schemes.notations import MSC, notation_of
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument", "record", "error")

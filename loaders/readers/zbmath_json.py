@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from loaders.formats.cells import given
-from loaders.formats.records import FROM_ZBMATH, Entry, Found, Rejected
+from loaders.formats.faults import Rejected
+from loaders.readers.records import FROM_ZBMATH, Entry, Found
 
 
 def is_zbmath_record(record: Mapping[str, Any]) -> bool:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from kg.errors import InputError
 from kg.schemes import Scheme
 from loaders.formats.cells import item_text, read_list, split_items, unbracketed
-from loaders.formats.records import MAX_ID_CHARS, FieldError, excerpt
+from loaders.formats.faults import FieldError, excerpt
+from loaders.formats.limits import MAX_ID_CHARS
 from loaders.schemes.notations import ARXIV_CATEGORY, MESH, MESH_ID, MSC, MSC_CODE, PLAIN, SHAPES, notation_of
 from loaders.schemes.typed_msc import SPREADSHEET_DATE, SPREADSHEET_NUMBER, damage, read_msc
 

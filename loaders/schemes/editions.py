@@ -7,9 +7,10 @@ from pathlib import Path
 from kg.errors import InputError
 from kg.schemes import Concept, Scheme
 from loaders.formats.cells import cell_text, read_list
+from loaders.formats.faults import FieldError
 from loaders.formats.headers import Headers
 from loaders.formats.input_file import open_input
-from loaders.formats.records import DEFAULT_OPTIONS, FieldError, ReadOptions
+from loaders.formats.options import DEFAULT_OPTIONS, ReadOptions
 from loaders.formats.tables import open_table
 from loaders.schemes.codes import CodeReader
 from loaders.schemes.notations import PLAIN, notation_of, shaped, with_ancestors

@@ -5,17 +5,18 @@ from pathlib import Path
 
 from kg.errors import InputError
 from kg.schemes import Scheme
+from loaders.formats.delimited import SEPARATORS, split_line
+from loaders.formats.detection import structured_format
 from loaders.formats.input_file import InputFile, open_input
-from loaders.formats.records import DEFAULT_OPTIONS, ReadOptions
+from loaders.formats.options import DEFAULT_OPTIONS, ReadOptions
+from loaders.schemes import mesh, tabular
 
+_SAMPLED_LINES = 10
 _MSC2020 = re.compile(rb"00-XX\W+General and overarching topics; collections")
 
 
 def read_scheme(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> Scheme:
     """Read a scheme in any of its formats. Any fault raises `InputError`, since half a scheme is of no use."""
-    from loaders.readers.documents import structured_format
-    from loaders.schemes import mesh, tabular
-
     with open_input(path, options.encoding) as source:
         match structured_format(source):
             case "json" if not re.search(r'"@(?:context|graph|id)"', source.opening):
@@ -43,10 +44,7 @@ def _msc2020_encoding(source: InputFile) -> str | None:
 
 
 def _is_table(source: InputFile, options: ReadOptions) -> bool:
-    from loaders.formats.delimited import SEPARATORS, split_line
-    from loaders.schemes.tabular import scheme_headers
-
-    headers, lines = scheme_headers(options), source.opening.splitlines()[:10]
+    headers, lines = tabular.scheme_headers(options), source.opening.splitlines()[:_SAMPLED_LINES]
     if source.is_packed_table or source.suffix in (".csv", ".tsv") or headers.chosen:
         return True
     if any(headers.count([line]) for line in lines[:1]) or any("\t" in line.strip() for line in lines):

@@ -7,11 +7,13 @@ from typing import Any
 from kg.errors import InputError
 from kg.schemes import Concept, Scheme
 from loaders.formats.cells import cell_text, item_text, one_line, read_list, read_text
+from loaders.formats.faults import FieldError, excerpt
 from loaders.formats.headers import Headers, header_key, pick
 from loaders.formats.input_file import InputFile
-from loaders.formats.records import MAX_ID_CHARS, FieldError, ReadOptions, excerpt
+from loaders.formats.json_values import JsonValues
+from loaders.formats.limits import MAX_ID_CHARS
+from loaders.formats.options import ReadOptions
 from loaders.formats.tables import Table, open_table
-from loaders.readers.json_files import JsonValues
 from loaders.schemes.building import build_scheme
 from loaders.schemes.mesh import placed_by_tree_numbers
 from loaders.schemes.notations import MSC, MSC_CODE, SHAPES, notation_of

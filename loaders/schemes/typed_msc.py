@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from loaders.formats.records import excerpt
+from loaders.formats.faults import excerpt
 
 _MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\\.?"
 SPREADSHEET_NUMBER = r"\d(?:[.,]\d+)?E\+\d+|\d[.,]\d+E\d\d"

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from msgspec import Meta, Struct, defstruct
 
-from loaders.formats.records import MAX_FIELD_CHARS, MAX_KEYWORD_CHARS
+from loaders.formats.limits import MAX_FIELD_CHARS, MAX_KEYWORD_CHARS
 from queries.predict.answers import Answer
 from queries.predict.options import DOCUMENT_FIELDS, LONGEST_LANGUAGE_TAG, MOST_CLASSES, OPTIONS, RECORD_NAMES
 from queries.predict.parameters import MOST_LISTED, Parameter

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.errors import InputError
-from loaders.formats.records import MAX_FIELD_CHARS, MAX_RECORD_CHARS
+from loaders.formats.limits import MAX_FIELD_CHARS, MAX_RECORD_CHARS
 from loaders.readers import Accepted, Rejected, read_mappings
 from loaders.readers.fields import DOCUMENT_FIELDS
 

@@ -1,32 +1,12 @@
-"""What readers take and yield, and the limits on their input."""
+"""What the readers of documents yield."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from kg.documents import Document
+from loaders.formats.faults import Rejected
 
-MAX_FIELD_CHARS = 1_000_000
-MAX_RECORD_CHARS = 32_000_000
-MAX_ID_CHARS = 500
-MAX_KEYWORD_CHARS = 2_000
-MAX_LIST_ITEMS = 50_000
 ZBMATH, PUBMED = REGISTRIES = "zbMATH", "PubMed"
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    encoding: str | None = None
-    """UTF-8 where None."""
-    columns: Mapping[str, str] = field(default_factory=dict)
-    """Our name for a field, to the file's header for it."""
-    format: str | None = None
-    """Overrides the format that the file's name and first bytes suggest."""
-    labelled: bool = True
-    """False for prediction, which ignores the file's labels, bad ones too."""
-
-
-DEFAULT_OPTIONS = ReadOptions()
 
 
 class Origin(NamedTuple):
@@ -65,14 +45,6 @@ class Deleted:
     line: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Rejected:
-    line: int | None
-    cause: str
-    raw: str
-    id: str = ""
-
-
 Record = Accepted | Deleted | Rejected
 
 
@@ -89,13 +61,3 @@ class Entry(NamedTuple):
 
 
 Found = Entry | Deleted | Rejected
-
-
-class FieldError(ValueError):
-    """A value that makes its record unusable."""
-
-
-def excerpt(value: object, length: int = 60) -> str:
-    """`value` on one line, short enough for a message."""
-    text = " ".join(str(value)[: length * 4].split())
-    return text if len(text) <= length else text[: length - 1] + "…"

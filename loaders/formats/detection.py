@@ -1,0 +1,35 @@
+"""Telling a file's format by its name and its opening."""
+
+import re
+
+from loaders.formats.input_file import InputFile
+
+_BY_SUFFIX = {
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys((".ttl", ".nt", ".nq", ".trig", ".n3", ".rdf", ".owl", ".jsonld"), "turtle"),
+    **dict.fromkeys((".bib", ".bibtex"), "bibtex"),
+    **dict.fromkeys((".tex", ".ltx"), "latex"),
+    ".xml": "xml",
+    ".nbib": "nbib",
+}
+_BY_OPENING = {
+    "json": r'\A(?:\{\s*["}]|\[\s*[{\]])',
+    "turtle": r"\A(?:#.*\n\s*)*+(?:@prefix |@base |(?i:prefix) \S*: *<|(?:<\w+:\S+>|_:\S+) +<\w+:\S+> )",
+    "xml": r"\A<(?:\?xml|!DOCTYPE|!--|(?:OAI-PMH|record|Pubmed\w+|DescriptorRecordSet|rdf:RDF)[\s>])",
+    "nbib": r"^PMID- *\d",
+    "latex": r"^[ \t]*\\(?:documentclass|documentstyle|begin\{(?:document|abstract)\}|title *[\[{])",
+    "bibtex": r"^[ \t]*@[A-Za-z]+ *[{(][^\s,]* *,",
+}
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".parquet")
+_ROOT_ELEMENT_CHARS = 4000
+"""How far into an XML file its root element is looked for."""
+
+
+def structured_format(source: InputFile) -> str | None:
+    """The format that the file's name or opening shows; None for a table or plain text."""
+    if source.is_packed_table or source.suffix in TABLE_SUFFIXES:
+        return None
+    opening = source.opening
+    shown = (name for name, pattern in _BY_OPENING.items() if re.search(pattern, opening, re.MULTILINE))
+    name = _BY_SUFFIX.get(source.suffix) or next(shown, None)
+    return "rdfxml" if name == "xml" and re.search(r"<(?:\w+:)?RDF\s", opening[:_ROOT_ELEMENT_CHARS]) else name

@@ -1,0 +1,7 @@
+"""The limits on what a file may hold."""
+
+MAX_FIELD_CHARS = 1_000_000
+MAX_RECORD_CHARS = 32_000_000
+MAX_ID_CHARS = 500
+MAX_KEYWORD_CHARS = 2_000
+MAX_LIST_ITEMS = 50_000
