@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from kg.documents import Document
 from kg.model.batch import Batch
 from kg.model.calibration.confidence import Calibration
-from kg.model.calibration.promises import TrackRecord
+from kg.model.calibration.track_record import TrackRecord
 from kg.model.candidates import Candidates, Selection
 from kg.model.evidence import SOURCES
 from kg.model.ranker.features import Features

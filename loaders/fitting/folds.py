@@ -10,7 +10,7 @@ import numpy as np
 from kg.model.calibration.fitting import calibrated
 from kg.model.calibration.folds import SCARCE, Fold, hash_split
 from kg.model.calibration.out_of_fold import HeldOut, OutOfFold, predict_out_of_fold
-from kg.model.calibration.promises import TrackRecord
+from kg.model.calibration.track_record import TrackRecord
 from kg.model.model import Learnt, Model
 from kg.model.weights.edges import Edges
 from kg.schemes import Scheme
@@ -25,7 +25,7 @@ def fit(counted: Counted, scheme: Scheme, edges: Edges, scratch: Path, progress:
     """The model with these edges, and the number of works that were held out."""
     labelling = counted.labelling
     folds = hash_split(labelling.id_hashes, counted.works)
-    record = TrackRecord.empty(counted.labels, edges.ancestors, labelling.years, counted.work_count)
+    record = TrackRecord.empty(scheme, counted.labels, labelling.years, counted.work_count)
     batches: list[list[OutOfFold]] = []
     warm_starts: dict[type, Any] = {}
     for done, fold in enumerate(folds):

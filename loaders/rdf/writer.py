@@ -92,8 +92,8 @@ def store_writer(layout: Layout, *, in_background: bool) -> Iterator[LocalWriter
     if not in_background:
         yield LocalWriter(layout)
         return
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with children.start(__name__, layout.root, os.getpid(), bufsize=0, **pipes) as process:
+    pipe = subprocess.PIPE
+    with children.start(__name__, layout.root, os.getpid(), bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe) as process:
         try:
             yield ChildWriter(process)
         finally:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from kg.model.batch import Batch
 from kg.model.calibration.confidence import Profile
 from kg.model.calibration.familiarity import Circumstances, circumstances
-from kg.model.calibration.promises import FEWEST_HELD_OUT, Promises, Verdict
+from kg.model.calibration.promises import Promises, Verdict
+from kg.model.calibration.track_record import FEWEST_HELD_OUT
 from kg.model.model import Model
 from queries.predict.options import Options
 

@@ -8,7 +8,8 @@ from scipy.optimize import minimize
 
 from kg.model.calibration.confidence import CALIBRATED_RANKERS, UNCHANGED, Profile, branch_inputs, graph_inputs
 from kg.model.calibration.out_of_fold import OutOfFold
-from kg.model.calibration.promises import FEWEST_HELD_OUT, LIST_SHARES, STANDARD_ERRORS, TrackRecord, list_lengths
+from kg.model.calibration.promises import list_lengths
+from kg.model.calibration.track_record import FEWEST_HELD_OUT, LIST_SHARES, STANDARD_ERRORS, TrackRecord
 from kg.model.candidates import CANDIDATES
 from kg.model.model import Learnt
 from kg.model.ranker.network import NETWORKS, Networks, logistic
@@ -119,7 +120,8 @@ def _record(
             inputs = branch_inputs(classes[level], confidences)
             coefficients[:] = fit_logistic(inputs[leading], right[level][leading], UNCHANGED)
     firsts = learnt.calibration.by_level(CALIBRATED_RANKERS[ranker], classes[:2], confidences)[..., 0]
-    record.first_confidence[ranker, all_codes] = firsts * ~np.take_along_axis(record.dominant, classes[..., 0], 1)
+    is_testable = np.take_along_axis(record.untestable, classes[..., 0], 1) == 0
+    record.first_confidence[ranker, all_codes] = firsts * is_testable
     record.first_right[ranker, all_codes] = right[..., 0]
 
     recalls = np.cumsum(right[2], 1) / np.maximum(views.true_counts, 1)[:, None]

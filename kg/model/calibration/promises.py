@@ -1,82 +1,31 @@
 """What `--precision` and `--recall` may promise for a document, by how the model did on held-out documents."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kg.model.calibration.confidence import CALIBRATED_RANKERS, Profile
-from kg.model.calibration.familiarity import Circumstances, Era, covered_years
+from kg.model.calibration.familiarity import Circumstances, Era
+from kg.model.calibration.track_record import FEWEST_HELD_OUT, LIST_SHARES, STANDARD_ERRORS, TrackRecord, Untestable
 from kg.model.candidates import CANDIDATES
-from kg.model.renumbering import CLASS, by
 from kg.support.proportions import wilson_lower_bound
-from kg.support.sparse import merged_columns
 
-LIST_SHARES = np.linspace(0, 1, 201)
-"""The shares of a document's total confidence at which recall is recorded."""
-FEWEST_HELD_OUT = 50
-"""Fewer held-out documents of a kind say too little to fit a model or to promise anything."""
 FEWEST_WORKS = 500
 """A smaller corpus shows too little of its field. Its held-out documents can all be right while others are not."""
 FEWEST_AUTOMATED = 30
-STANDARD_ERRORS = 1.0364
-"""How far the held-out documents must exceed a promise: enough to be 85% sure of it."""
-DOMINANT_SHARE = 0.9
-"""A class that so many documents have is right on held-out ones even if the model tells nothing apart."""
 _MOST_ERROR_OF_ONE, _MOST_ERROR_OF_A_THIRD = 2.0, 1.5
 """A promise holds on average. One document, and the third that is least like any other, may be so many times worse."""
 _UNFAMILIAR_SHARE = 0.01
 """The least familiar held-out documents are too few to vouch for others like them."""
 _STRANGERS_PER_FIELD, _STRANGERS_OFFSET, _MOST_STRANGERS = 1.5, 0.03, 0.35
+"""They give the share of held-out documents that are no closer than a paper of another field may be."""
 _MISSES_OF_LATER_PAPERS, _MISSES_OF_UNLIKE_PAPERS = 1.5, 2.0
 """How many times as many true classes a list of the same share misses, against held-out documents."""
-
-
-@dataclass(frozen=True)
-class TrackRecord:
-    """How the rankers did on held-out documents. Their axis is in the order of `CALIBRATED_RANKERS`."""
-
-    years: np.ndarray
-    """As `covered_years` gives them."""
-    dominant: np.ndarray = field(metadata=by(None, CLASS))
-    """By level: whether nearly all documents have the class."""
-    scope: np.ndarray
-    """The number of different works, and the effective number of top classes: the exponential of their entropy."""
-    profiles: np.ndarray
-    familiarity: np.ndarray
-    """Both by held-out document."""
-    first_confidence: np.ndarray
-    """By ranker, `all_codes`, level and document. Zero where the first class is dominant."""
-    first_right: np.ndarray
-    recall_curves: np.ndarray
-    """By ranker, `all_codes`, profile and `LIST_SHARES`: a lower bound of the recall."""
-
-    @classmethod
-    def empty(cls, labels: csr_array, ancestors: np.ndarray, years: np.ndarray, works: int) -> Self:
-        """For a corpus with these classes and years, and so many different works."""
-        by_level, rankers = [*(merged_columns(labels, level) for level in ancestors), labels], len(CALIBRATED_RANKERS)
-        least = DOMINANT_SHARE * max(len(np.flatnonzero(np.diff(labels.indptr))), 1)
-        sizes = np.array([np.bincount(level.indices, minlength=labels.shape[1]) for level in by_level])
-        fields = sizes[0, sizes[0] > 0] / sizes[0].sum()
-        return cls(
-            years=covered_years(years),
-            dominant=sizes >= least,
-            scope=np.array([works, np.exp(-fields @ np.log(fields))]),
-            profiles=np.zeros(0, np.int8),
-            familiarity=np.zeros((0, 3)),
-            first_confidence=np.zeros((rankers, 2, 3, 0)),
-            first_right=np.zeros((rankers, 2, 3, 0), bool),
-            recall_curves=np.zeros((rankers, 2, len(Profile), len(LIST_SHARES))),
-        )
-
-    def held_out(self, profile: Profile) -> int:
-        return self._profile_counts[profile]
-
-    @cached_property
-    def _profile_counts(self) -> list[int]:
-        return np.bincount(self.profiles, minlength=len(Profile)).tolist()
+_UNTESTABLE = {
+    Untestable.DOMINANT: "nearly all of the graph's documents have this class, so it cannot tell which do not",
+    Untestable.INFERRED: "too few of the graph's documents were given this class to show how often it is right",
+}
 
 
 class Verdict(NamedTuple):
@@ -113,8 +62,8 @@ class Promises:
         promise = f"a precision of {precision:g} at level {level}"
         if self._too_few:
             return Verdict(False, f"{self._too_few} {promise}")
-        if self._record.dominant[level - 1, first]:
-            return Verdict(False, "nearly all of the graph's documents have this class, so it cannot tell which don't")
+        if cause := self._record.untestable[level - 1, first]:
+            return Verdict(False, _UNTESTABLE[cause])
         if (level, precision) not in self._bars:
             self._bars[level, precision] = self._bar(level, precision)
         if not (bar := self._bars[level, precision]):
@@ -144,7 +93,7 @@ class Promises:
 
     @cached_property
     def _too_few(self) -> str:
-        if (works := int(self._record.scope[0])) < FEWEST_WORKS:
+        if (works := int(self._record.works[0])) < FEWEST_WORKS:
             return f"the graph's {works} works, fewer than {FEWEST_WORKS}, are too few to promise"
         return f"{self._held_out} are too few to promise" if self._count < FEWEST_HELD_OUT else ""
 
@@ -167,12 +116,12 @@ class Promises:
         return self._least_familiar(self._record.familiarity[self._alike])
 
     def _least_familiar(self, familiarity: np.ndarray) -> np.ndarray:
-        """The least known share and closeness that documents like these vouch for.
+        """The least known share and closeness that these held-out documents vouch for.
 
         A graph of few fields gives one of its classes to a paper of any other, and no held-out document shows that.
         So the fewer its fields, the closer a document must be.
         """
-        strangers = _STRANGERS_PER_FIELD / self._record.scope[1] - _STRANGERS_OFFSET
+        strangers = _STRANGERS_PER_FIELD / self._record.fields[0] - _STRANGERS_OFFSET
         shares = _UNFAMILIAR_SHARE, min(max(strangers, _UNFAMILIAR_SHARE), _MOST_STRANGERS)
         return np.array([np.quantile(values, share) for values, share in zip(familiarity.T, shares, strict=False)])
 

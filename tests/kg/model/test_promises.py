@@ -95,8 +95,28 @@ def test_a_graph_of_two_classes_passes_its_own_papers_and_no_others(tmp_path):
     right, answers = automated(graph, invented_papers(200, seed=1, classes=range(2, 40)))
     assert len(right) <= 2
     assert sum("marked for review: " in answer.get("message", "") for answer in answers) > 190
-    vague = graph.answer(abstract=". ".join(invented_words("common", 20)), year=2015, precision=0.9)
-    assert "no document of the graph is close to it" in vague["message"]
+
+
+def test_a_paper_of_known_words_with_no_close_neighbour_goes_to_review(graph):
+    scattered = ". ".join(word for number in range(40) for word in invented_words(number, 3))
+    assert "no document of the graph is close to it" in graph.answer(abstract=scattered, precision=0.9)["message"]
+
+
+@pytest.mark.parametrize("converted", [False, True])
+def test_a_successor_passes_unseen_only_on_a_conversion_files_word(tmp_path, converted):
+    captions = {code_of(number): f"Subject {word}" for number, word in enumerate(invented_words("captions", 40))}
+    for name, codes in (("old", captions), ("new", captions | {"10A10": captions["10A05"]})):
+        rows = (f"{code}\t{caption}\n" for code, caption in codes.items() if (name, code) != ("new", "10A05"))
+        (tmp_path / f"{name}.tsv").write_text("code\tcaption\n" + "".join(rows))
+    (tmp_path / "conversion.csv").write_text("old,new\n10A05,10A10\n")
+    files = {"scheme": tmp_path / "new.tsv", "previous_scheme": tmp_path / "old.tsv"}
+    graph = loaded(
+        tmp_path, invented_papers(900), **files, conversion=tmp_path / "conversion.csv" if converted else None
+    )
+    right, answers = automated(graph, invented_papers(20, seed=1, classes=[0]))
+    assert {answer["classes"][0]["code"] for answer in answers} == {"10A10"}
+    assert bool(right) == converted
+    assert converted or all("were given this class" in answer["message"] for answer in answers)
 
 
 def test_the_sample_promises_nothing(sample_graph, examples):

@@ -1,0 +1,94 @@
+"""How a model did on held-out documents, and what those documents cannot show."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.model.calibration.confidence import CALIBRATED_RANKERS, Profile
+from kg.model.calibration.familiarity import covered_years
+from kg.model.renumbering import CLASS, by
+from kg.model.weights.edges import class_ancestors
+from kg.schemes import Scheme
+from kg.support.sparse import merged_columns
+
+LIST_SHARES = np.linspace(0, 1, 201)
+"""The shares of a document's total confidence at which recall is recorded."""
+FEWEST_HELD_OUT = 50
+"""Fewer held-out documents of a kind say too little to fit a model or to promise anything."""
+STANDARD_ERRORS = 1.0364
+"""How far the held-out documents must exceed a promise: enough to be 85% sure of it."""
+_DOMINANT_SHARE = 0.9
+_FEWEST_GIVEN = 5
+
+
+class Untestable(IntEnum):
+    """Why being right on held-out documents says nothing of a class. Zero stands for no reason."""
+
+    DOMINANT = 1
+    """Nearly all documents have it, so it is right even if the model tells nothing apart."""
+    INFERRED = 2
+    """Hardly any document was given it. Those that count for it were chosen by its caption, as the model chooses."""
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    """The axis of rankers is in the order of `CALIBRATED_RANKERS`."""
+
+    years: np.ndarray
+    """As `covered_years` gives them."""
+    untestable: np.ndarray = field(metadata=by(None, CLASS))
+    """By level."""
+    works: np.ndarray
+    fields: np.ndarray
+    """Single numbers: the different works, and the effective number of top classes (the perplexity of their use)."""
+    profiles: np.ndarray
+    familiarity: np.ndarray
+    """Both by held-out document."""
+    first_confidence: np.ndarray
+    """By ranker, `all_codes`, level and document. Zero where the first class is untestable."""
+    first_right: np.ndarray
+    recall_curves: np.ndarray
+    """By ranker, `all_codes`, profile and `LIST_SHARES`: a lower bound of the recall."""
+
+    @classmethod
+    def empty(cls, scheme: Scheme, stated: csr_array, years: np.ndarray, works: int) -> Self:
+        """For a corpus whose documents state these classes and years, and are so many different works."""
+        ancestors, rankers = class_ancestors(scheme), len(CALIBRATED_RANKERS)
+        by_level = [*(merged_columns(stated, level) for level in ancestors), stated]
+        sizes = np.array([np.bincount(level.indices, minlength=stated.shape[1]) for level in by_level])
+        untestable = np.zeros(sizes.shape, np.int8)
+        untestable[(sizes < _FEWEST_GIVEN) & ~_converted(scheme, ancestors)] = Untestable.INFERRED
+        untestable[sizes >= _DOMINANT_SHARE * stated.shape[0]] = Untestable.DOMINANT
+        shares = sizes[0, sizes[0] > 0] / sizes[0].sum()
+        return cls(
+            years=covered_years(years),
+            untestable=untestable,
+            works=np.array([works]),
+            fields=np.exp([-shares @ np.log(shares)]),
+            profiles=np.zeros(0, np.int8),
+            familiarity=np.zeros((0, 3)),
+            first_confidence=np.zeros((rankers, 2, 3, 0)),
+            first_right=np.zeros((rankers, 2, 3, 0), bool),
+            recall_curves=np.zeros((rankers, 2, len(Profile), len(LIST_SHARES))),
+        )
+
+    def held_out(self, profile: Profile) -> int:
+        return self._profile_counts[profile]
+
+    @cached_property
+    def _profile_counts(self) -> list[int]:
+        return np.bincount(self.profiles, minlength=len(Profile)).tolist()
+
+
+def _converted(scheme: Scheme, ancestors: np.ndarray) -> np.ndarray:
+    """By level: the classes that a conversion file names as the only successor of a retired one."""
+    concepts = scheme.concepts.values()
+    named = {c.successors[0] for c in concepts if len(c.successors) == 1 and not c.successors_inferred}
+    classes = np.flatnonzero([code in named for code in scheme.concepts])
+    converted = np.zeros((3, len(scheme.concepts)), bool)
+    np.put_along_axis(converted, np.vstack([ancestors[:, classes], classes]), True, 1)
+    return converted
