@@ -8,11 +8,19 @@ from kg.documents import Document
 from loaders.formats.faults import Rejected
 from loaders.readers.records import Accepted, Record
 from queries.predict.answers import Answer
+from queries.predict.predictor import Predictor
 
 
 def document_of(record: Record) -> Document:
     """An unreadable record gets an answer too, which is empty."""
     return record.document if isinstance(record, Accepted) else Document(record.id)
+
+
+def answer_records(predictor: Predictor, records: Sequence[Record]) -> list[Answer]:
+    """One answer for each record. That of an unreadable one is empty, and says why."""
+    answers = list(predictor.many(map(document_of, records)))
+    add_faults(answers, records)
+    return answers
 
 
 def add_faults(answers: Sequence[Answer], records: Sequence[Record]) -> None:

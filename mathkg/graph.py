@@ -1,13 +1,13 @@
-"""The Python API."""
+"""The Python API, which the commands call too. A method imports what only it needs, so that predict starts fast."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from pyoxigraph import QueryBoolean, QueryTriples
+from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples
 
 from kg.errors import InputError, NotFoundError
 from kg.storage.folder import GraphFolder
@@ -15,17 +15,15 @@ from kg.storage.generation import Generation
 from kg.storage.links import Link
 from kg.support.parallel import batches
 from kg.support.progress import Progress, silent
-from loaders.answering import as_typed
-from loaders.intake.summary import Summary
-from loaders.readers import Deleted, ReadOptions
-from loaders.readers.sources import DocumentSource, read_source
+from loaders.answering import answer_records, as_typed
+from loaders.readers import Deleted, ReadOptions, Record
+from loaders.readers.sources import DocumentSource, read_source, source_name
 from loaders.readers.typed import checked_record, typed_options
-from mathkg.output.answers import answer_records, as_rows, columns
+from loaders.upgrade import bring_up_to_date
+from mathkg.output.answers import as_rows, columns
+from mathkg.output.console import progress_display
 from mathkg.paths import checked_graph_path
-from queries.browse import distributions
-from queries.browse.statistics import statistics
 from queries.endpoint.settings import Endpoint
-from queries.export import export
 from queries.predict.answers import Answer
 from queries.predict.options import RECORD_NAMES, Options
 from queries.predict.predictor import BATCH_SIZE, Predictor
@@ -34,8 +32,14 @@ from queries.sparql import plain_value, run
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from loaders.intake.summary import Summary
+    from mathkg.wikidata import Linked, Seeded
     from queries.endpoint.publishing import Publication
-    from queries.evaluation.result import Evaluation
+    from queries.evaluation.evaluation import Evaluation
+    from queries.export import Written
+
+File = str | os.PathLike[str]
+Rendered = TypeVar("Rendered")
 
 
 class Graph:
@@ -44,11 +48,15 @@ class Graph:
     Documents come from a `source`: a path, a pandas frame, or an iterable of dicts. `encoding`, `columns` and
     `input_format` say how to read it. The other options are those of the commands, with underscores.
     With an `endpoint`, SPARQL runs on the copy that `publish` has put on that server.
+
+    A graph that another version of mathkg wrote is brought up to date when it is first used. That can take minutes,
+    so it reports to `progress`, or else on standard error.
     """
 
-    def __init__(self, path: str | os.PathLike[str], *, endpoint: str | Endpoint | None = None) -> None:
+    def __init__(self, path: File, *, endpoint: str | Endpoint | None = None, progress: Progress | None = None) -> None:
         self.folder = GraphFolder(checked_graph_path(os.fspath(path)))
         self.endpoint = Endpoint(endpoint) if isinstance(endpoint, str) else endpoint
+        self._upgrade_progress = progress
         self._open: Generation | None = None
 
     def __enter__(self) -> Self:
@@ -57,26 +65,52 @@ class Graph:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def open(self) -> Self:
+        """Open the graph now, and not at its first use. With an `endpoint`, raise unless that server holds it."""
+        if remote := self._generation().remote:
+            remote.check()
+        return self
+
     def close(self) -> None:
         """Let go of the generation that was read last, so that the next load may delete it."""
         self._open = None
 
-    def load(self, *sources: DocumentSource, progress: Progress = silent, **options: Any) -> Summary:
+    # Changing the graph
+
+    def load(self, *sources: DocumentSource, progress: Progress = silent, **options: Any) -> "Summary":
         """Create the graph, or add to it. On an error it stays as it was."""
         from loaders.load import LoadOptions, load
 
         reading = _reading(options)
-        for name in ("scheme", "previous_scheme", "conversion", "links"):
-            if options.get(name):
-                options[name] = Path(options[name]).expanduser()
-        self.close()
-        return load(self.folder, sources, LoadOptions(reading=reading, **options), progress)
+        for option in fields(LoadOptions):
+            if option.type == Path | None and options.get(option.name):
+                options[option.name] = Path(options[option.name]).expanduser()
+        asked = LoadOptions(reading=reading, **options)
+        return load(self._current_folder(), sources, asked, progress)
 
-    def remove(self, ids: str | Iterable[str], *, refit: bool = True, progress: Progress = silent) -> Summary:
+    def remove(self, ids: str | Iterable[str], *, refit: bool = True, progress: Progress = silent) -> "Summary":
+        """Take documents out, and erase their text from the review queues."""
         from loaders.remove import remove
 
+        return remove(self._current_folder(), [ids] if isinstance(ids, str) else map(str, ids), progress, refit=refit)
+
+    def rebuild(self, *, progress: Progress = silent) -> "Summary":
+        """Make the store and the model anew from the kept inputs."""
+        from loaders.rebuild import rebuild
+
         self.close()
-        return remove(self.folder, [ids] if isinstance(ids, str) else map(str, ids), progress, refit=refit)
+        return rebuild(self.folder, progress)
+
+    def check(self) -> bool:
+        """Read every file, and raise a `GraphError` that says what restores the first damaged one. It never writes.
+
+        Returns whether there were checksums to compare.
+        """
+        from kg.checking import check
+
+        return check(self.folder)
+
+    # Predicting
 
     def predict(self, source: DocumentSource | None = None, **options: Any) -> "DataFrame":
         """A row for each suggestion, for `source` or for one document's fields: `title`, `keywords` and so on."""
@@ -89,97 +123,145 @@ class Graph:
         generation = self._generation()
         given = {name: options.pop(name) for name in RECORD_NAMES if name in options}
         record = checked_record(generation.scheme, given)
-        predictor = Predictor(generation, typed_options(generation.scheme, **options))
-        return as_typed(predictor.one(record.document), record, given)
+        return as_typed(self._predictor(generation, options).one(record.document), record, given)
 
     def answer_all(self, source: DocumentSource, **options: Any) -> Iterator[Answer]:
-        """The same for each document of `source`, in order, as a stream."""
-        if mixed := [name for name in RECORD_NAMES if name in options]:
-            raise InputError(f"give either a source of documents or {mixed[0]}")
-        if self.endpoint:
-            options.setdefault("engine", "sparql")
-        generation = self._generation()
-        records = read_source(source, _reading(options, labelled=False), generation.scheme)
-        predictor = Predictor(generation, typed_options(generation.scheme, **options))
-        wanted = (record for record in records if not isinstance(record, Deleted))
-        return chain.from_iterable(answer_records(predictor, batch) for batch in batches(wanted, BATCH_SIZE))
+        """The same for each document of `source`, in order, as a stream. It starts no other process."""
+        predictor, records = self._predictor_and_records(source, options)
+        return chain.from_iterable(answer_records(predictor, batch) for batch in batches(records, BATCH_SIZE))
+
+    def answer_batches(
+        self,
+        source: DocumentSource,
+        render: Callable[[list[Answer]], Rendered],
+        note: Callable[[str], object],
+        **options: Any,
+    ) -> Iterator[Rendered]:
+        """As `predict --input` works: worker processes answer batches, and pass each through `render`.
+
+        `note` gets the source's faults and the commonest messages. An empty or mostly unreadable source raises last.
+        """
+        from loaders.batch_answering import answer_in_batches
+
+        predictor, records = self._predictor_and_records(source, options)
+        return answer_in_batches(predictor, records, source_name(source), render, note)
 
     def evaluate(self, source: DocumentSource, **options: Any) -> "Evaluation":
         """Score the suggestions against the classes that the documents of `source` have."""
-        from mathkg.evaluation import evaluate
+        from loaders.evaluating import evaluate
 
         reading = _reading(options)
         return evaluate(self._generation(), source, reading=reading, **options)
 
-    def link(self, source: str | os.PathLike[str] | None = None, **options: Any) -> "DataFrame":
-        """Link the graph's terms to Wikidata and return all its links; or, with `keywords`, link just those."""
-        from mathkg.wikidata import link
+    # Looking things up
 
-        self.close()
-        return _frame(link(self.folder, source, **options).links, [field.name for field in fields(Link)])
-
-    def seed(
-        self, out: str | os.PathLike[str], source: str | os.PathLike[str] | None = None, **options: Any
-    ) -> "DataFrame":
-        """Write QuickStatements batches into the folder `out`, and return every proposal with its status."""
-        from mathkg.wikidata import seed
-        from wikidata_seed.seeding.proposals import Proposal
-
-        return _frame(seed(self.folder, out, source, **options).proposals, [field.name for field in fields(Proposal)])
-
-    def check(self) -> None:
-        """Read every file, and raise a `GraphError` that says what restores the first damaged one."""
-        from kg.checking import check
-
-        check(self.folder)
+    @property
+    def base_iri(self) -> str:
+        return self._generation().iris.base
 
     def stats(self) -> dict[str, Any]:
+        from queries.browse.statistics import statistics
+
         return statistics(self._generation())
+
+    def document_ids(self) -> Iterator[str]:
+        return self._generation().document_ids()
 
     def query(self, sparql: str) -> "DataFrame | bool":
         """The rows of a SELECT, the triples of a CONSTRUCT or DESCRIBE, or the answer of an ASK."""
-        result = run(self._generation(), sparql)
+        result = self.query_results(sparql)
         if isinstance(result, QueryBoolean):
             return bool(result)
-        names = (
-            ["subject", "predicate", "object"]
-            if isinstance(result, QueryTriples)
-            else [v.value for v in result.variables]
-        )
+        if isinstance(result, QueryTriples):
+            names = ["subject", "predicate", "object"]
+        else:
+            names = [variable.value for variable in result.variables]
         return _frame(([plain_value(node) for node in row] for row in result), names)
+
+    def query_results(self, sparql: str) -> QuerySolutions | QueryTriples | QueryBoolean:
+        """The same as pyoxigraph's results, which stream and keep datatypes. Read them before the graph is closed."""
+        return run(self._generation(), sparql)
 
     def term_classes(self, term: str, top: int = 10) -> "DataFrame":
         """The classes of the documents that have this keyword, word or phrase."""
+        from queries.browse.distributions import find_term, term_classes
+
         generation = self._generation()
-        if not (found := distributions.find_term(generation, term)):
+        if not (found := find_term(generation, term)):
             raise NotFoundError(f"the graph has no term {term!r}")
-        counts = distributions.term_classes(generation, found, Options(top=top).top)
+        counts = term_classes(generation, found, Options(top=top).top)
         return _frame(
             ((code, generation.scheme.label(code), count) for code, count in counts), ["code", "label", "documents"]
         )
 
     def class_keywords(self, code: str, top: int = 10) -> "DataFrame":
         """The commonest keywords of this class's documents."""
+        from queries.browse.distributions import class_keywords
+
         generation = self._generation()
         options = typed_options(generation.scheme, within=code, top=top)
-        counts = distributions.class_keywords(generation, next(iter(options.within), code), options.top)
+        counts = class_keywords(generation, next(iter(options.within), code), options.top)
         return _frame(((term.label, count) for term, count in counts), ["keyword", "documents"])
 
-    def export(self, file: str | os.PathLike[str]) -> None:
-        export(self._generation(), Path(file))
+    # Handing it on
+
+    def export(self, file: File, *, progress: Progress = silent) -> "Written":
+        """Write the public graph as RDF, or a private copy as JSON Lines. The file's ending says which."""
+        from queries.export import export
+
+        generation = self._generation()
+        progress("Exporting", 0, None)
+        return export(generation, Path(file))
 
     def publish(self, endpoint: str | Endpoint | None = None, **options: Any) -> "Publication":
         """Copy the graph to a SPARQL server, by default its `endpoint`. On an error the earlier copy stays."""
         from queries.endpoint.publishing import publish
 
-        if not (target := endpoint or self.endpoint):
-            raise InputError("name the endpoint to publish to")
-        return publish(self._generation(), Endpoint(target) if isinstance(target, str) else target, **options)
+        server = self._server(endpoint)
+        return publish(self._generation(), server, **options)
+
+    def withdraw(self, endpoint: str | Endpoint | None = None, **options: Any) -> int:
+        """Remove the graph's copies from that server, and count them."""
+        from queries.endpoint.publishing import withdraw
+
+        server = self._server(endpoint)
+        return withdraw(self._generation(), server, **options)
+
+    # Wikidata
+
+    def link(self, source: File | None = None, **options: Any) -> "DataFrame":
+        """Link the graph's terms to Wikidata and return all its links; or, with `keywords`, link just those."""
+        return _frame(self.run_linking(source, **options).links, [field.name for field in fields(Link)])
+
+    def run_linking(self, source: File | None = None, **options: Any) -> "Linked":
+        """The same, with the links as a list, and how many terms were tried and changed."""
+        from mathkg.wikidata import link
+
+        return link(self._current_folder(), source, **options)
+
+    def seed(self, out: File, source: File | None = None, **options: Any) -> "DataFrame":
+        """Write QuickStatements batches into the folder `out`, and return every proposal with its status."""
+        from wikidata_seed.seeding.proposals import Proposal
+
+        return _frame(self.run_seeding(out, source, **options).proposals, [field.name for field in fields(Proposal)])
+
+    def run_seeding(self, out: File, source: File | None = None, **options: Any) -> "Seeded":
+        """The same, with the proposals as a list, the batches and the undo files."""
+        from mathkg.wikidata import seed
+
+        return seed(self._current_folder(), out, source, **options)
+
+    def _current_folder(self) -> GraphFolder:
+        """The folder, brought up to date, with none of its generations held here."""
+        self.close()
+        with progress_display() as on_standard_error:
+            bring_up_to_date(self.folder, self._upgrade_progress or on_standard_error)
+        return self.folder
 
     def _generation(self) -> Generation:
         generation = self._open
         if generation is None or not self.folder.is_current(generation):
-            generation = self.folder.open()
+            generation = self._current_folder().open()
             if self.endpoint:
                 from queries.endpoint.reading import connect
 
@@ -187,10 +269,30 @@ class Graph:
             self._open = generation
         return generation
 
+    def _predictor(self, generation: Generation, options: dict[str, Any]) -> Predictor:
+        if self.endpoint and not options.get("engine"):
+            options = options | {"engine": "sparql"}
+        return Predictor(generation, typed_options(generation.scheme, **options))
+
+    def _predictor_and_records(
+        self, source: DocumentSource, options: dict[str, Any]
+    ) -> tuple[Predictor, Iterator[Record]]:
+        if mixed := [name for name in RECORD_NAMES if name in options]:
+            raise InputError(f"give either a source of documents or {mixed[0]}")
+        generation = self._generation()
+        records = read_source(source, _reading(options, labelled=False), generation.scheme)
+        return self._predictor(generation, options), (record for record in records if not isinstance(record, Deleted))
+
+    def _server(self, endpoint: str | Endpoint | None) -> Endpoint:
+        if not (server := endpoint or self.endpoint):
+            raise InputError("name the endpoint to publish to")
+        return Endpoint(server) if isinstance(server, str) else server
+
 
 def _reading(options: dict[str, Any], *, labelled: bool = True) -> ReadOptions:
-    named: Mapping[str, str] = options.pop("columns", None) or {}
-    return ReadOptions(options.pop("encoding", None), named, options.pop("input_format", None), labelled)
+    """Takes the options that say how to read a source out of `options`."""
+    encoding, named, input_format = (options.pop(name, None) for name in ("encoding", "columns", "input_format"))
+    return ReadOptions(encoding, named or {}, input_format, labelled)
 
 
 def _frame(rows: Iterable[Any], names: list[str]) -> "DataFrame":

@@ -1,4 +1,4 @@
-"""Linking and seeding, for the commands and the Python API. What comes back is lists of dataclasses, for frames."""
+"""Linking and seeding, behind `Graph`. They join `loaders` and `wikidata_seed`, which do not import each other."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 
 from kg.errors import InputError
 from kg.storage.folder import GraphFolder
-from kg.storage.links import QID, Link, link_decisions
+from kg.storage.links import PERSON, QID, Link, link_decisions
 from kg.support.progress import Progress, silent
 from loaders.readers import ReadOptions, read_keywords, read_links, read_rows
 from wikidata_seed.linking.linker import MIN_DOCUMENTS, graph_terms, link_keywords, link_terms
@@ -35,6 +35,10 @@ class Linked:
     """For a list of keywords, one for each; else all that the graph now keeps."""
     tried: int
     changed: int
+
+    @property
+    def decided_by_people(self) -> int:
+        return sum(found.source == PERSON for found in self.links)
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,18 @@
 """What an operator can set. Each limit is an option of `mathkg serve`, and its error names that option."""
 
+import os
 import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kg.errors import InputError
+
 if TYPE_CHECKING:
     from queries.endpoint.settings import Endpoint
 
 MEGABYTE = 1 << 20
+SHORTEST_TOKEN = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,3 +32,11 @@ class Settings:
     """The SPARQL server that answers queries instead of the store."""
     examples: Path | None = None
     """Documents for "Try an example", as JSON Lines."""
+
+
+def token_from_environment() -> str:
+    """The operator's own token, if there is one. It leaves the environment, so that no child process inherits it."""
+    token = os.environ.pop("MATHKG_TOKEN", "").strip()
+    if token and (len(token) < SHORTEST_TOKEN or not (token.isascii() and token.isprintable())):
+        raise InputError(f"MATHKG_TOKEN needs at least {SHORTEST_TOKEN} characters, all of them ASCII")
+    return token

@@ -23,6 +23,9 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 MOST_WORKERS = 8
 
+_SECONDS_BETWEEN_CHECKS = 0.1
+_KILLED = "a worker process was killed, perhaps for lack of memory"
+
 _work: Callable[[Any], Any]
 
 
@@ -62,9 +65,39 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
         for future in submitted(lambda item: pool.submit(_run, item), chain(first, items), 2 * workers):
             yield future.result()
     except BrokenExecutor:
-        raise MathKGError("a worker process was killed, perhaps for lack of memory") from None
+        raise MathKGError(_KILLED) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_own_process(function: Callable[[], Result]) -> Result:
+    """Call `function` in a fork, so that the memory, threads and stores that it takes end with it."""
+    outcomes, sender = multiprocessing.Pipe(duplex=False)
+    parent = os.getpid()
+
+    def call() -> None:
+        serve_only(parent)
+        try:
+            sender.send((function(), None))
+        except MathKGError as error:
+            sender.send((None, MathKGError(str(error))))  # Not every subclass can be pickled.
+        except OSError as error:
+            sender.send((None, error))
+
+    process = multiprocessing.get_context("fork").Process(target=call)
+    with outcomes:
+        with sender:
+            process.start()
+        try:
+            result, failure = outcomes.recv()
+        except EOFError:
+            raise MathKGError(_KILLED) from None
+        finally:
+            process.kill()  # It ignores Ctrl+C, and may have minutes to go.
+            process.join()
+    if failure:
+        raise failure
+    return result
 
 
 def submitted(submit: Callable[[Item], Result], items: Iterable[Item], ahead: int) -> Iterator[Result]:
@@ -89,7 +122,7 @@ def serve_only(parent: int) -> None:
 
     def watch() -> None:
         while os.getppid() == parent:
-            time.sleep(0.1)
+            time.sleep(_SECONDS_BETWEEN_CHECKS)
         os._exit(1)
 
     # Each full collection would walk the large caches of tokens, and helpers make few cycles.

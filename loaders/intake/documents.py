@@ -1,7 +1,6 @@
 """Bringing records into the table of documents."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -16,6 +15,7 @@ from loaders.intake.identity import resemble, same_work
 from loaders.intake.merging import joined, restored, updated
 from loaders.intake.problems import Problems
 from loaders.intake.summary import Summary
+from loaders.readers.fault_counter import FaultCounter
 from loaders.readers.records import UNSTATED, Accepted, Deleted, Origin, Record
 
 ON_CONFLICT = ("stop", "replace", "keep-both")
@@ -48,13 +48,12 @@ class Intake:
         """
         put = partial(self.put, cite=cite, publish_abstract=publish_abstracts, on_conflict=on_conflict)
         held_back = 0
-        outcomes: Counter[str] = Counter()
-        first_faults: dict[str, str] = {}
-        for record in records:
+        used, first_skipped, faults = 0, "", FaultCounter(file)
+        for record in faults.watch(records):
             self.summary.read += 1
             if isinstance(record, Deleted):
                 self.remove(record.id)
-                outcomes["used"] += 1
+                used += 1
                 continue
             if isinstance(record, Accepted):
                 document, origin = record.document, record.origin
@@ -62,7 +61,7 @@ class Intake:
                 if shown and _adds_nothing(shown, document, origin):
                     # It is not stored again, or an export would pass an editor's decision off as a file's word.
                     self._restate(shown, cite, _status_for(document, publish_abstracts))
-                    outcomes["used"] += 1
+                    used += 1
                     continue
                 if (document.classes and document.has_evidence) or self._amends(document, origin, on_conflict):
                     if before and origin.public:
@@ -73,7 +72,7 @@ class Intake:
                         raise InputError(error.cause, file, record.line) from None
                     for note in record.notes:
                         self._problems.add(file, record.line, document.id, "kept without it", note)
-                    outcomes["used"] += 1
+                    used += 1
                     continue
                 reason = "no title, abstract, keywords or references" if document.classes else "no class"
                 cause, identifier, raw = (
@@ -83,27 +82,16 @@ class Intake:
                 )
             else:
                 reason, cause, identifier, raw = "unreadable", record.cause, record.id, record.raw
-            outcomes[reason] += 1
-            first_faults.setdefault(reason, f"line {record.line}: {cause}" if record.line else cause)
+            first_skipped = first_skipped or str(InputError(cause, line=record.line))
             self.summary.skipped[reason] += 1
             self._problems.add(file, record.line, identifier, "skipped", cause, raw)
 
         if held_back:
             cause = f"{held_back:,} abstracts are marked as published; an existing graph needs --publish-abstracts"
             self._problems.add(file, None, "", "not applied", cause)
-        total = outcomes.total()
-        if outcomes["unreadable"] > total / 2:
-            first = first_faults["unreadable"]
-            raise InputError(
-                f"{outcomes['unreadable']:,} of {total:,} records are unreadable, so nothing was loaded; {first}", file
-            )
-        if not outcomes["used"]:
-            why = (
-                f"none of its {total:,} records can be learnt from; {next(iter(first_faults.values()))}"
-                if total
-                else ""
-            )
-            raise InputError(why or "holds no documents", file)
+        faults.finish("nothing was loaded")
+        if not used:
+            raise InputError(f"none of its {faults.records:,} records can be learnt from; {first_skipped}", file)
 
     def put(
         self,

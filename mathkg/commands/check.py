@@ -9,11 +9,10 @@ from mathkg.commands.shared import graph_argument
 @graph_argument
 def command(graph: str) -> None:
     """Read every file of the graph, and fail if one is damaged."""
-    from kg.checking import check
-    from kg.storage.folder import GraphFolder
+    from mathkg.graph import Graph
     from mathkg.output.console import printable
 
-    if check(GraphFolder(graph)):
+    if Graph(graph).check():
         print(printable(f"{graph} is whole."))
     else:
         print(printable(f"{graph} shows no damage, but has no checksums yet; `mathkg rebuild` records them."))

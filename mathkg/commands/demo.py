@@ -40,25 +40,16 @@ def _free_port() -> int:
     raise click.ClickException(f"the ports {PORTS[0]} to {PORTS[-1]} are all taken; free one, or pass --no-serve")
 
 
-def _load_and_predict(graph: Path, base_iri: str | None) -> None:
-    from kg.documents import Document
-    from kg.storage.folder import GraphFolder
-    from loaders.load import LoadOptions, load
-    from loaders.rebuild import rebuild
-    from mathkg.output.answers import print_answer
+def _load_and_predict(folder: Path, base_iri: str | None) -> None:
+    from mathkg.graph import Graph
+    from mathkg.output.answer_table import print_answer
     from mathkg.output.console import progress_display
     from queries.predict.options import Options
-    from queries.predict.predictor import Predictor
 
-    folder, keywords = GraphFolder(graph), ("black hole", "path integral")
-    with progress_display() as progress:
-        options = LoadOptions(scheme=SAMPLE / "classes.tsv", base_iri=base_iri)
-        summary = load(folder, [SAMPLE / "documents.jsonl"], options, progress)
-        if not summary.changed:  # Another version of mathkg may have built it.
-            rebuild(folder, progress)
-    records = len((SAMPLE / "documents.jsonl").read_bytes().splitlines())
-    print(f"Loaded the sample: {records} invented, model-labelled records.")
-    print(f"Classes for the keywords {' and '.join(f'“{keyword}”' for keyword in keywords)}:\n")
-    with folder.open() as generation:
-        asked = Options(top=3, explain=True)
-        print_answer(Predictor(generation, asked).one(Document(keywords=keywords)), asked)
+    documents, keywords = SAMPLE / "documents.jsonl", ("black hole", "path integral")
+    with Graph(folder) as graph:
+        with progress_display() as progress:
+            graph.load(documents, scheme=SAMPLE / "classes.tsv", base_iri=base_iri, progress=progress)
+        print(f"Loaded the sample: {len(documents.read_bytes().splitlines())} invented, model-labelled records.")
+        print(f"Classes for the keywords {' and '.join(f'“{keyword}”' for keyword in keywords)}:\n")
+        print_answer(graph.answer(keywords=keywords, top=3, explain=True), Options(explain=True))

@@ -16,11 +16,9 @@ def command(graph: str, file: Path) -> None:
     FILE ends in .ttl, .nt, .rdf or .jsonld for RDF. Ending in .jsonl, it holds the documents with their withheld
     abstracts, and the graph's settings; only you can read it. Each ending may be followed by .gz.
     """
-    from kg.storage.folder import GraphFolder
+    from mathkg.graph import Graph
     from mathkg.output.console import note, progress_display
-    from queries.export import export
 
-    with GraphFolder(graph).open() as generation, progress_display() as progress:
-        progress("Exporting", 0, None)
-        written = export(generation, file)
+    with progress_display() as progress:
+        written = Graph(graph).export(file, progress=progress)
     note(f"Wrote {written.number:,} {written.unit} to {file}")

@@ -74,14 +74,10 @@ def command(
 
 
 def _greatest_id_in(graph: str) -> int:
-    from pathlib import Path
-
     from kg.errors import InputError
-    from kg.storage.folder import GraphFolder
     from loaders.fetch.updates import greatest_id
+    from mathkg.graph import Graph
 
-    with GraphFolder(Path(graph)).open() as generation:
-        greatest = greatest_id(generation.document_ids())
-    if greatest is None:
+    if (greatest := greatest_id(Graph(graph).document_ids())) is None:
         raise InputError("no document has a zbMATH id; say where to start with --after ID", graph)
     return greatest

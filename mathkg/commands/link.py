@@ -44,14 +44,12 @@ def command(graph: str, keywords: Path | None, **options: Any) -> None:
     import csv
     import sys
 
-    from kg.storage.folder import GraphFolder
-    from kg.storage.links import PERSON
     from kg.support.spreadsheets import as_text
+    from mathkg.graph import Graph
     from mathkg.output.console import printable, progress_display
-    from mathkg.wikidata import link
 
     with progress_display() as progress:
-        linked = link(GraphFolder(graph), keywords=keywords, progress=progress, **options)
+        linked = Graph(graph).run_linking(keywords=keywords, progress=progress, **options)
     if keywords is not None:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(["keyword", "qid", "confidence", "source", "item_label", "wikipedia"])
@@ -60,8 +58,7 @@ def command(graph: str, keywords: Path | None, **options: Any) -> None:
             writer.writerow(as_text(printable(cell)) for cell in cells)
         return
     qids = [found.qid for found in linked.links if found.qid]
-    corrected = sum(found.source == PERSON for found in linked.links)
     click.echo(
         f"{graph}: tried {linked.tried:,} terms and made {linked.changed:,} changes. "
-        f"{len(qids):,} terms link to {len(set(qids)):,} items; people decided {corrected:,}."
+        f"{len(qids):,} terms link to {len(set(qids)):,} items; people decided {linked.decided_by_people:,}."
     )

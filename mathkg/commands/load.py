@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mathkg.commands.shared import FILE, graph_argument, read_options, reading_options
+from mathkg.commands.shared import FILE, graph_argument, reading_options
 
 
 @click.command("load")
@@ -38,25 +38,16 @@ from mathkg.commands.shared import FILE, graph_argument, read_options, reading_o
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Find the terms on the Dask cluster of this scheduler.")
 @reading_options
-def command(
-    graph: str,
-    files: tuple[Path, ...],
-    encoding: str | None,
-    columns: tuple[str, ...],
-    input_format: str | None,
-    **options: Any,
-) -> None:
+def command(graph: str, files: tuple[Path, ...], **options: Any) -> None:
     """Create a graph from classified documents, or add to it.
 
     The graph remembers its scheme and settings. With no FILE, only the options and the review decisions are applied.
     A new graph takes them from a .jsonl file that `mathkg export` wrote, where no option gives them.
     """
-    from kg.storage.folder import GraphFolder
-    from loaders.load import LoadOptions, load
+    from mathkg.graph import Graph
     from mathkg.output.console import progress_display
     from mathkg.output.summaries import print_summary
 
-    settings = LoadOptions(reading=read_options(encoding, columns, input_format), **options)
     with progress_display() as progress:
-        summary = load(GraphFolder(graph), files, settings, progress)
+        summary = Graph(graph).load(*files, progress=progress, **options)
     print_summary(graph, summary)

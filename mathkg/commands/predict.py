@@ -1,7 +1,7 @@
 """`mathkg predict`: suggest classes for one document or a file of them."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,11 +11,12 @@ from mathkg.commands.shared import (
     endpoint_options,
     format_option,
     graph_argument,
-    open_graph,
-    read_options,
     reading_options,
 )
-from queries.predict.options import CONTENT_FIELDS, OPTIONS
+from queries.predict.options import CONTENT_FIELDS, OPTIONS, Options
+
+if TYPE_CHECKING:
+    from queries.endpoint.settings import Endpoint
 
 
 @click.command("predict")
@@ -28,33 +29,27 @@ from queries.predict.options import CONTENT_FIELDS, OPTIONS
 @format_option("table", "jsonl", "csv")
 @reading_options
 @endpoint_options
-def command(
-    graph: str,
-    file: Path | None,
-    output_format: str,
-    encoding: str | None,
-    columns: tuple[str, ...],
-    input_format: str | None,
-    **options: Any,
-) -> None:
+def command(graph: str, file: Path | None, output_format: str, endpoint: "Endpoint | None", **given: Any) -> None:
     """Suggest classes for a document, and say why."""
     from mathkg.startup import hasten
 
     hasten()
-    from loaders.readers.typed import typed_options
+    from mathkg.graph import Graph
+    from mathkg.output.console import note
     from mathkg.output.printing import Printer
 
-    fields = {field.name: options.pop(field.name) for field in CONTENT_FIELDS}
+    fields = {field.name: given.pop(field.name) for field in CONTENT_FIELDS}
+    options = {option.name: given.pop(option.name) for option in OPTIONS}
     if any(fields.values()) == (file is not None):
         raise click.UsageError("give either --input, or any of --title, --abstract, --keyword, --reference and --year")
-    if endpoint := options.pop("endpoint"):
-        options["engine"] = options["engine"] or "sparql"
-    with open_graph(graph, endpoint) as generation:
-        printer = Printer(generation, typed_options(generation.scheme, **options), output_format)
+    printer = Printer(Options(**options), output_format)
+    options["explain"] |= output_format == "table"  # The table always shows the leading evidence.
+    with Graph(graph, endpoint=endpoint).open() as opened:
         if file is None:
-            printer.print_one(fields)
+            answer = opened.answer(**fields, **options)
+            printer.print(printer.render([answer]))
+            if "message" in answer:
+                note(answer["message"])
         else:
-            from loaders.readers import read_documents
-
-            reading = read_options(encoding, columns, input_format, labelled=False)
-            printer.print_all(read_documents(file, reading, generation.scheme), str(file))
+            for rendered in opened.answer_batches(file, printer.render, note, **options, **given):
+                printer.print(rendered)

@@ -31,22 +31,19 @@ def command(
     """
     import signal
 
-    from kg.storage.folder import GraphFolder
+    from mathkg.graph import Graph
     from mathkg.output.console import progress_display
-    from queries.endpoint import publishing
 
     if not endpoint:
         raise click.UsageError("name the server with --endpoint URL")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the unfinished copy is removed.
-    with GraphFolder(graph).open() as generation, progress_display() as progress:
+    with Graph(graph) as opened, progress_display() as progress:
         if withdraw:
-            copies = publishing.withdraw(
-                generation, endpoint, update_url=update_url, replace=replace, progress=progress
-            )
+            copies = opened.withdraw(endpoint, update_url=update_url, replace=replace, progress=progress)
             outcome = f"Removed {graph} from the server." if copies else f"The server holds no copy of {graph}."
         else:
-            done = publishing.publish(
-                generation, endpoint, update_url=update_url, store_url=store_url, replace=replace, progress=progress
+            done = opened.publish(
+                endpoint, update_url=update_url, store_url=store_url, replace=replace, progress=progress
             )
             opening = "Published" if done.sent else "The server already holds these"
             outcome = f"{opening} {done.triples:,} triples as the named graph <{done.graph}>."

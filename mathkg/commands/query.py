@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mathkg.commands.shared import endpoint_options, format_option, graph_argument, open_graph
+from mathkg.commands.shared import endpoint_options, format_option, graph_argument
 
 if TYPE_CHECKING:
     from queries.endpoint.settings import Endpoint
@@ -29,12 +29,12 @@ def command(graph: str, query: str, output_format: str, endpoint: "Endpoint | No
     from pyoxigraph import QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
 
     from kg.support.spreadsheets import as_text
+    from mathkg.graph import Graph
     from mathkg.output.console import print_table
-    from queries.sparql import run
 
-    with open_graph(graph, endpoint) as generation:
+    with Graph(graph, endpoint=endpoint).open() as opened:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # A running query never returns to Python's handler.
-        result = run(generation, _text_of(query))
+        result = opened.query_results(_text_of(query))
         if isinstance(result, QueryTriples):
             result.serialize(sys.stdout.buffer, RdfFormat.TURTLE)
         elif output_format == "json":

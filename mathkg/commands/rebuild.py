@@ -8,12 +8,11 @@ from mathkg.commands.shared import graph_argument
 @click.command("rebuild")
 @graph_argument
 def command(graph: str) -> None:
-    """Make the store and the cache anew from the graph's kept inputs."""
-    from kg.storage.folder import GraphFolder
-    from loaders.rebuild import rebuild
+    """Make the store and the model anew from the graph's kept inputs."""
+    from mathkg.graph import Graph
     from mathkg.output.console import progress_display
     from mathkg.output.summaries import print_summary
 
     with progress_display() as progress:
-        summary = rebuild(GraphFolder(graph), progress)
+        summary = Graph(graph).rebuild(progress=progress)
     print_summary(graph, summary)

@@ -11,11 +11,10 @@ from mathkg.commands.shared import graph_argument
 @click.option("--refit/--no-refit", default=True, help="With no refit it is quick, but the weights keep their traces.")
 def command(graph: str, ids: tuple[str, ...], refit: bool) -> None:
     """Take documents out of a graph, as if they had never been loaded, and erase their text from its queues."""
-    from kg.storage.folder import GraphFolder
-    from loaders.remove import remove
+    from mathkg.graph import Graph
     from mathkg.output.console import progress_display
     from mathkg.output.summaries import print_summary
 
     with progress_display() as progress:
-        summary = remove(GraphFolder(graph), ids, progress, refit=refit)
+        summary = Graph(graph).remove(ids, refit=refit, progress=progress)
     print_summary(graph, summary)

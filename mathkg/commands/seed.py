@@ -39,12 +39,11 @@ def command(graph: str, out: Path, **options: Any) -> None:
     """
     from collections import Counter
 
-    from kg.storage.folder import GraphFolder
+    from mathkg.graph import Graph
     from mathkg.output.console import note, printable, progress_display
-    from mathkg.wikidata import seed
 
     with progress_display() as progress:
-        seeded = seed(GraphFolder(graph), out, progress=progress, **options)
+        seeded = Graph(graph).run_seeding(out, progress=progress, **options)
     for undo in seeded.undo_files:
         click.echo(f"Marked a batch as submitted. {printable(undo)} would undo it.")
     if not options["source"]:

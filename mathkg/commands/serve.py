@@ -1,6 +1,5 @@
 """`mathkg serve`: the graph over HTTP."""
 
-import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -9,10 +8,8 @@ from typing import Any
 
 import click
 
-from mathkg.commands.shared import Command, endpoint_options, graph_argument, open_graph
-from server.settings import Settings
-
-SHORTEST_TOKEN = 16
+from mathkg.commands.shared import Command, endpoint_options, graph_argument
+from server.settings import Settings, token_from_environment
 
 
 def _limit(name: str, help: str, kind: click.ParamType | None = None) -> Callable[[Command], Command]:
@@ -45,22 +42,21 @@ def command(graph: str, host: str, port: int, workers: int | None, **limits: Any
 
     The review pages need the operator's token: MATHKG_TOKEN, else a new one at each start.
     """
-    from kg.errors import InputError
-    from kg.storage.folder import GraphFolder
+    from kg.support.parallel import in_own_process
+    from mathkg.graph import Graph
     from mathkg.output.console import log_as_notes, note
     from server.hosting import production
     from server.http.addresses import base_notice, networks
     from server.sparql.sandbox import can_deny_sockets
 
-    if token := os.environ.pop("MATHKG_TOKEN", "").strip():
-        if len(token) < SHORTEST_TOKEN or not (token.isascii() and token.isprintable()):
-            raise InputError(f"MATHKG_TOKEN needs at least {SHORTEST_TOKEN} characters, all of them ASCII")
+    if token := token_from_environment():
         limits["token"] = token
     examples = Path(__file__).parents[1] / "sample" / "unclassified.jsonl"
-    folder, settings = GraphFolder(graph), Settings(examples=examples, **limits)
+    settings = Settings(examples=examples, **limits)
     networks(settings.trusted_proxies)
-    with open_graph(graph, settings.endpoint) as generation:
-        base = generation.iris.base
+    served = Graph(graph, endpoint=settings.endpoint)
+    # Opening may rebuild the graph. The web workers are forks of this process, and must inherit nothing of that.
+    base = in_own_process(lambda: served.open().base_iri)
     listener = production.listen(host, port)
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
     note(f"Serving {graph} at {address} (Ctrl+C stops it)")
@@ -70,11 +66,11 @@ def command(graph: str, host: str, port: int, workers: int | None, **limits: Any
         note("This system has no libseccomp: SERVICE is refused, but query processes keep the right to open sockets")
     link = None if token else f"{address}review#token={settings.token}"
     log_as_notes()
-    production.run(folder, settings, listener, workers or production.default_workers(), partial(_offer, link))
+    production.run(served.folder, settings, listener, workers or production.default_workers(), partial(_offer, link))
 
 
 def _offer(link: str | None, scratch: Path) -> None:
-    """What is no terminal is probably a log, where no token belongs. Only the operator can read `scratch`."""
+    """Off a terminal, standard error is probably a log, so the token goes into `scratch`, which is private."""
     from mathkg.output.console import note
 
     if link and sys.stderr.isatty():

@@ -9,18 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
-from mathkg.paths import checked_graph_path
 from queries.predict.parameters import Parameter
 
 if TYPE_CHECKING:
-    from kg.storage.generation import Generation
-    from loaders.readers import ReadOptions
     from queries.endpoint.settings import Endpoint
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
-graph_argument = click.argument("graph", type=click.Path(), callback=lambda _, __, path: checked_graph_path(path))
+graph_argument = click.argument("graph", type=click.Path())
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
@@ -29,15 +26,28 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
 
 
 def reading_options(command: Command) -> Command:
-    """Adds `encoding`, `columns` and `input_format`, which `read_options` takes."""
+    """Adds `encoding`, `columns` and `input_format`, as `Graph` takes them."""
     options = (
         click.option("--encoding", metavar="NAME", help="The files' encoding, if not UTF-8."),
-        click.option("--column", "columns", metavar="FIELD=HEADER", multiple=True, help="Where a table has a field."),
+        click.option(
+            "--column",
+            "columns",
+            metavar="FIELD=HEADER",
+            multiple=True,
+            callback=_headers_by_field,
+            help="Where a table has a field.",
+        ),
         click.option("--input-format", metavar="NAME", help="The files' format, if their names do not show it."),
     )
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def _headers_by_field(context: click.Context, option: click.Parameter, columns: tuple[str, ...]) -> dict[str, str]:
+    if bad := [column for column in columns if "=" not in column]:
+        raise click.UsageError(f"--column takes FIELD=HEADER, such as title=Name; not {bad[0]!r}")
+    return {field.strip(): header for field, _, header in (column.partition("=") for column in columns)}
 
 
 def declared_options(parameters: Iterable[Parameter]) -> Callable[[Command], Command]:
@@ -85,25 +95,3 @@ def _endpoint(url: str, allow_cleartext: bool, settings: dict[str, Any]) -> "End
     if password is None and settings.get("user") and sys.stdin.isatty():
         password = click.prompt(f"Password of {settings['user']}", hide_input=True, err=True)
     return Endpoint(url, password=password, allow_cleartext=allow_cleartext, **settings)
-
-
-def open_graph(graph: str, endpoint: "Endpoint | None") -> "Generation":
-    from kg.storage.folder import GraphFolder
-
-    generation = GraphFolder(graph).open()
-    if endpoint:
-        from queries.endpoint.reading import connect
-
-        connect(generation, endpoint)
-    return generation
-
-
-def read_options(
-    encoding: str | None, columns: tuple[str, ...], input_format: str | None, *, labelled: bool = True
-) -> "ReadOptions":
-    from loaders.readers import ReadOptions
-
-    if bad := [column for column in columns if "=" not in column]:
-        raise click.UsageError(f"--column takes FIELD=HEADER, such as title=Name; not {bad[0]!r}")
-    named = {field.strip(): header for field, _, header in (column.partition("=") for column in columns)}
-    return ReadOptions(encoding=encoding, columns=named, format=input_format, labelled=labelled)

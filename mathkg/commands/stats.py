@@ -12,12 +12,10 @@ def command(graph: str, output_format: str) -> None:
     """Show a graph's size, and the mean length and entropy (in bits) of its two indexes."""
     import orjson
 
-    from kg.storage.folder import GraphFolder
+    from mathkg.graph import Graph
     from mathkg.output.console import print_table
-    from queries.browse.statistics import statistics
 
-    with GraphFolder(graph).open() as generation:
-        figures = statistics(generation)
+    figures = Graph(graph).stats()
     if output_format == "json":
         click.echo(orjson.dumps(figures))
     else:

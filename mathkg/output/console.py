@@ -5,15 +5,19 @@ import sys
 import textwrap
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from kg.support.progress import Progress
 from mathkg.output.terminal import printable as printable
 
+if TYPE_CHECKING:
+    import rich.progress
+
 _SECONDS_BETWEEN_LINES = 15
 _WIDTH_WHEN_PIPED = 160
-_NARROWEST = 12
+_NARROWEST_COLUMN = 12
 _GAP = "   "
 
 
@@ -22,7 +26,7 @@ def note(text: str) -> None:
 
 
 def log_as_notes() -> None:
-    """A log line may quote a request's header."""
+    """Send the log to standard error, made printable, since a line may quote a request's header."""
     import logging
 
     class Printable(logging.Formatter):
@@ -36,28 +40,12 @@ def log_as_notes() -> None:
 
 @contextmanager
 def progress_display() -> Iterator[Progress]:
-    """A bar on a terminal; elsewhere a line for each stage and one now and then."""
+    """A bar on a terminal; elsewhere a line for each stage and one now and then. Unused, it costs nothing."""
     if not sys.stderr.isatty():
         yield _ProgressLines()
         return
-    from rich import progress as bars
-    from rich.console import Console
-
-    columns = bars.SpinnerColumn(), bars.TextColumn("{task.description}", markup=False), bars.BarColumn()
-    display = bars.Progress(
-        *columns, bars.TimeElapsedColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False
-    )
-    tasks: dict[str, bars.TaskID] = {}
-
-    def show(stage: str, done: int, total: int | None) -> None:
-        if stage not in tasks:
-            if tasks:
-                display.remove_task(tasks.popitem()[1])
-            tasks[stage] = display.add_task(printable(stage), total=total)
-        display.update(tasks[stage], description=_described(stage, done, total), completed=done, total=total)
-
-    with display:
-        yield show
+    with closing(_ProgressBar()) as bar:
+        yield bar
 
 
 def print_table(
@@ -71,7 +59,7 @@ def print_table(
     widths = [max(1, *map(len, "\n".join(column).split("\n"))) for column in zip(*cells, strict=True)]
     screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_WHEN_PIPED
     room = screen - len(_GAP) * len(widths)
-    while sum(widths) > room and max(widths) > _NARROWEST:
+    while sum(widths) > room and max(widths) > _NARROWEST_COLUMN:
         widths[widths.index(max(widths))] = max(widths) - max(1, (max(widths) - room) // 2)
     aligners = [str.rjust if header in right else str.ljust for header in headers]
     lines = [printable(title)] if title else []
@@ -87,6 +75,39 @@ def _wrapped(cell: str, width: int) -> list[str]:
     if len(cell) <= width:
         return lines
     return [part for line in lines for part in textwrap.wrap(line, width, subsequent_indent="  " * (width > 2))]
+
+
+class _ProgressBar:
+    """It takes the terminal only once there is progress to show."""
+
+    def __init__(self) -> None:
+        self._display: rich.progress.Progress | None = None
+        self._stage: str | None = None
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        display = self._display = self._display or _started_display()
+        if stage != self._stage:
+            for task in display.task_ids:
+                display.remove_task(task)
+            display.add_task(printable(stage), total=total)
+            self._stage = stage
+        display.update(display.task_ids[0], description=_described(stage, done, total), completed=done, total=total)
+
+    def close(self) -> None:
+        if self._display:
+            self._display.stop()
+
+
+def _started_display() -> "rich.progress.Progress":
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = bars.SpinnerColumn(), bars.TextColumn("{task.description}", markup=False), bars.BarColumn()
+    display = bars.Progress(
+        *columns, bars.TimeElapsedColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False
+    )
+    display.start()
+    return display
 
 
 class _ProgressLines:

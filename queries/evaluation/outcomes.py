@@ -53,16 +53,16 @@ class Outcome(NamedTuple):
         return self.views[EVERYTHING]
 
 
-def try_documents(
+def predict_outcomes(
     generation: Generation, options: Options, documents: Iterable[Document], *, details: bool
 ) -> Iterator[Outcome]:
     """In order, on all cores. The classes of `documents` are the truth, and never reach the predictor."""
     predictor = Predictor(generation, replace(options, engine="matrix", top=MOST_ASSIGNED if details else len(CUTOFFS)))
-    attempt = partial(_try_in_detail if details else _try, predictor)
-    return chain.from_iterable(ordered_map(attempt, batches_of(documents)))
+    predict = partial(_detailed_outcomes if details else _plain_outcomes, predictor)
+    return chain.from_iterable(ordered_map(predict, batches_of(documents)))
 
 
-def _try(predictor: Predictor, documents: Sequence[Document]) -> list[Outcome]:
+def _plain_outcomes(predictor: Predictor, documents: Sequence[Document]) -> list[Outcome]:
     answers = predictor.many(map(_evidence, documents))
     return [
         _outcome(document, {EVERYTHING: Suggested(_codes(answer))})
@@ -70,7 +70,7 @@ def _try(predictor: Predictor, documents: Sequence[Document]) -> list[Outcome]:
     ]
 
 
-def _try_in_detail(predictor: Predictor, documents: Sequence[Document]) -> list[Outcome]:
+def _detailed_outcomes(predictor: Predictor, documents: Sequence[Document]) -> list[Outcome]:
     views = [{EVERYTHING: _evidence(d), **evidence_views(d), **formula_views(d)} for d in documents]
     distinct = list(dict.fromkeys(view for named in views for view in named.values()))
     suggested = dict(zip(distinct, map(_detailed, predictor.many(distinct)), strict=True))

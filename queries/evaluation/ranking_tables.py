@@ -8,50 +8,50 @@ import numpy as np
 
 from queries.evaluation.metrics import CUTOFFS, Tally, ranking_scores
 from queries.evaluation.outcomes import Outcome
+from queries.evaluation.results import TOP, Results
 from queries.evaluation.table import ReportTable
-from queries.evaluation.trial import TOP, Trial
 from queries.evaluation.views import EVERYTHING, EVIDENCE_VIEWS, FORMULA_VIEWS
 
 ALL, REVIEWED = "all", "with a second opinion"
 HUMAN = "second opinion"
 
 
-def ranking(trial: Trial) -> ReportTable:
+def ranking(results: Results) -> ReportTable:
     """Each kind of evidence on the documents that have it; and again, beside the second opinion, where there is one."""
-    reviewed = [outcome for outcome in trial.outcomes if outcome.id in trial.second_opinion]
+    reviewed = [outcome for outcome in results.outcomes if outcome.id in results.second_opinion]
     rows: list[Sequence[Any]] = []
-    for subset, outcomes in ((ALL, trial.outcomes), (REVIEWED, reviewed)):
+    for subset, outcomes in ((ALL, results.outcomes), (REVIEWED, reviewed)):
         for view in (EVERYTHING, *EVIDENCE_VIEWS):
             rows += _means(subset, view, _scores(outcomes, view))
-    rows += _means(REVIEWED, HUMAN, ranking_scores((o.true, trial.second_opinion[o.id]) for o in reviewed))
+    rows += _means(REVIEWED, HUMAN, ranking_scores((o.true, results.second_opinion[o.id]) for o in reviewed))
     return ReportTable("subset evidence documents k ndcg precision recall f1", rows)
 
 
-def documents(trial: Trial) -> ReportTable:
-    ndcgs = _scores(trial.outcomes, EVERYTHING)[:, 0, -1].tolist()
+def documents(results: Results) -> ReportTable:
+    ndcgs = _scores(results.outcomes, EVERYTHING)[:, 0, -1].tolist()
     rows = (
         (outcome.id, "; ".join(outcome.true), "; ".join(outcome.suggested.codes), ndcg)
-        for outcome, ndcg in zip(trial.outcomes, ndcgs, strict=True)
+        for outcome, ndcg in zip(results.outcomes, ndcgs, strict=True)
     )
     return ReportTable("id true_classes suggested ndcg_at_10", rows)
 
 
-def formulae(trial: Trial) -> ReportTable:
+def formulae(results: Results) -> ReportTable:
     """Barthel et al.'s Table 1, on the documents that have a formula: overall, then for each top-level class."""
-    outcomes = [outcome for outcome in trial.outcomes if FORMULA_VIEWS[0] in outcome.views]
+    outcomes = [outcome for outcome in results.outcomes if FORMULA_VIEWS[0] in outcome.views]
     members = defaultdict(list)
     for place, outcome in enumerate(outcomes):
-        for code in trial.at_level(outcome.true, TOP):
+        for code in results.at_level(outcome.true, TOP):
             members[code].append(place)
     ndcgs = [_scores(outcomes, view)[:, 0, -1] for view in FORMULA_VIEWS]
-    tallies = [trial.tallies(TOP, view) for view in FORMULA_VIEWS]
+    tallies = [results.tallies(TOP, view) for view in FORMULA_VIEWS]
 
     def row(code: str | None, label: str, places: Sequence[int]) -> tuple[Any, ...]:
         f1s = [(Tally.total(by_code.values()) if code is None else by_code[code]).f1 for by_code in tallies]
         return code, label, len(places), *(float(ndcg[list(places)].mean()) for ndcg in ndcgs), *f1s
 
     rows = [row(None, "All classes", range(len(outcomes)))] if outcomes else []
-    rows += (row(code, trial.scheme.label(code), members[code]) for code in sorted(members))
+    rows += (row(code, results.scheme.label(code), members[code]) for code in sorted(members))
     return ReportTable("code label documents ndcg_text ndcg_formulae ndcg_both f1_text f1_formulae f1_both", rows)
 
 

@@ -9,12 +9,12 @@ from typing import Any
 from kg.errors import InputError
 from kg.support.files import replacing
 from kg.text import tex
+from queries.evaluation.evaluation import TABLES, Evaluation
 from queries.evaluation.metrics import Bin, calibration_error
 from queries.evaluation.outcomes import ASSIGNED_CONFIDENCE
 from queries.evaluation.ranking_tables import ALL, REVIEWED
-from queries.evaluation.result import TABLES, Evaluation
+from queries.evaluation.results import CLASS, MIDDLE, TOP
 from queries.evaluation.table import ReportTable, Row
-from queries.evaluation.trial import CLASS, MIDDLE, TOP
 from queries.evaluation.views import EVERYTHING
 
 REPORT = "report.html"

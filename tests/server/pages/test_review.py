@@ -119,11 +119,19 @@ def test_the_editor_chooses_what_is_confidential_and_can_do_so_later(page, graph
         expect(page.locator("#queue")).not_to_contain_text("already published")
 
 
+def refuse_changes(route):
+    if route.request.method == "POST":
+        route.fulfill(status=502)
+    else:
+        route.continue_()
+
+
 def test_a_decision_that_was_not_saved_is_not_shown_as_made(page, site, sign_in, operator):
     page.refusals.append(502)
+    # Before the page loads: a page that is already open may send a request before a new route has reached it.
+    page.route("**/review/private/**", refuse_changes)
     sign_in(site, "/queues/" + operator.queue("title,keywords\nA paper,black hole"))
     expect(page.locator(".chosen")).to_be_visible()
-    page.route("**/review/private/**", lambda route: route.fulfill(status=502))
     press(page, "a")
     expect(page.get_by_role("alert")).to_contain_text("Not saved")
     expect(page.locator(".row.accepted")).to_have_count(0)

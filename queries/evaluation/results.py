@@ -1,4 +1,4 @@
-"""A test file's outcomes, with what it takes to judge them at each level of the hierarchy."""
+"""The results on a test set: each document's outcome, and the means to judge it at each level."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,7 +16,7 @@ TOP, MIDDLE, CLASS = LEVELS
 
 
 @dataclass
-class Trial:
+class Results:
     generation: Generation
     scheme: Scheme
     """The graph's scheme, with the true classes that it lacks."""

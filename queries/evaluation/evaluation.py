@@ -1,4 +1,4 @@
-"""The result of an evaluation."""
+"""An evaluation as users get it: a summary, tables and remarks."""
 
 import os
 from collections import Counter
@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError, NotFoundError
-from queries.evaluation import class_tables, ranking_tables, trust_tables
+from queries.evaluation import calibration_tables, class_tables, ranking_tables
 from queries.evaluation.metrics import MEASURES
 from queries.evaluation.ranking_tables import ALL, HUMAN, REVIEWED
+from queries.evaluation.results import Results
 from queries.evaluation.table import DIGITS, ReportTable
-from queries.evaluation.trial import Trial
 from queries.evaluation.views import EVERYTHING
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ TABLES = PLAIN_TABLES | {
     "training_examples": class_tables.training_examples,
     "confusion": class_tables.confusion,
     "similar_documents": class_tables.similar_documents,
-    "calibration": trust_tables.calibration,
-    "automation": trust_tables.automation,
+    "calibration": calibration_tables.calibration,
+    "automation": calibration_tables.automation,
     "formulae": ranking_tables.formulae,
 }
 _SHORT_NAMES = dict(zip(MEASURES, ("ndcg", "p", "r", "f1"), strict=True))
@@ -36,7 +36,7 @@ class Evaluation:
 
     def __init__(
         self,
-        trial: Trial,
+        results: Results,
         source: str,
         *,
         details: bool,
@@ -45,23 +45,25 @@ class Evaluation:
         faults: list[str],
     ) -> None:
         self.source, self.details = source, details
+        self.report: Path | None = None
+        """The report that was written last."""
         self.faults = faults
         """The first faults in the source, each with its line."""
-        self.scheme_title, self.levels = trial.scheme.title, trial.levels if details else ()
+        self.scheme_title, self.levels = results.scheme.title, results.levels if details else ()
         self.tables: dict[str, ReportTable] = {
-            name: make(trial) for name, make in (TABLES if details else PLAIN_TABLES).items()
+            name: make(results) for name, make in (TABLES if details else PLAIN_TABLES).items()
         }
-        true, concepts = Counter(code for outcome in trial.outcomes for code in outcome.true), trial.scheme.concepts
+        true, concepts = Counter(code for outcome in results.outcomes for code in outcome.true), results.scheme.concepts
         self.summary: dict[str, Any] = {
-            "ranker": trial.options.ranker,
-            "all_codes": trial.options.all_codes,
-            "graph_documents": trial.generation.manifest.sizes["documents"],
-            "documents": len(trial.outcomes),
+            "ranker": results.options.ranker,
+            "all_codes": results.options.all_codes,
+            "graph_documents": results.generation.manifest.sizes["documents"],
+            "documents": len(results.outcomes),
             "left_out": dict(left_out),
             "kept_in_graph": kept_seen,
-            "without_suggestion": sum(not outcome.suggested.codes for outcome in trial.outcomes),
+            "without_suggestion": sum(not outcome.suggested.codes for outcome in results.outcomes),
             "true_classes": true.total(),
-            "true_classes_without_examples": sum(n for code, n in true.items() if not trial.training_documents(code)),
+            "true_classes_without_examples": sum(n for code, n in true.items() if not results.training_documents(code)),
             "true_classes_not_current": sum(n for code, n in true.items() if not concepts[code].current),
             **self._figures(ALL, EVERYTHING),
         }
@@ -112,7 +114,8 @@ class Evaluation:
 
         if not self.details:
             raise InputError("a report needs an evaluation with details=True")
-        return write_report(self, Path(folder).expanduser())
+        self.report = write_report(self, Path(folder).expanduser())
+        return self.report
 
     def _figures(self, subset: str, evidence: str) -> dict[str, float]:
         rows = self.tables["ranking"].where(subset=subset, evidence=evidence)

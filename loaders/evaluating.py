@@ -13,19 +13,19 @@ from kg.schemes import Concept
 from kg.storage.generation import Generation
 from kg.support.progress import Progress, silent
 from loaders.formats.options import DEFAULT_OPTIONS
-from loaders.readers import Accepted, ReadOptions, Record, Rejected, read_second_opinion
+from loaders.readers import Accepted, Deleted, ReadOptions, Record, Rejected, read_second_opinion
+from loaders.readers.fault_counter import FaultCounter
 from loaders.readers.sources import DocumentSource, read_source, source_name
 from loaders.schemes import complete_scheme
 from loaders.schemes.notations import shaped
-from queries.evaluation.outcomes import try_documents
-from queries.evaluation.result import Evaluation
-from queries.evaluation.trial import Trial
+from queries.evaluation.evaluation import Evaluation
+from queries.evaluation.outcomes import predict_outcomes
+from queries.evaluation.results import Results
 from queries.predict.options import Options
 
 _UNREADABLE = "unreadable"
 _SEEN = "already in the graph"
 _MATCHES = {"id": "id", "doi": "DOI", "title": "title"}
-_FAULTS_SHOWN = 10
 
 
 def evaluate(
@@ -51,23 +51,23 @@ def evaluate(
         from queries.evaluation.report import check_folder
 
         check_folder(Path(report).expanduser())
-    selection = _Selection(generation, name, keep_seen)
-    opinions = selection.read_opinions(Path(second_opinion).expanduser(), reading.encoding) if second_opinion else {}
+    test_set = _TestSet(generation, name, keep_seen)
+    opinions = test_set.read_opinions(Path(second_opinion).expanduser(), reading.encoding) if second_opinion else {}
     details = details or report is not None
 
     records = read_source(source, replace(reading, labelled=True), generation.scheme, progress)
-    outcomes = list(try_documents(generation, options, selection.documents(records), details=details))
+    outcomes = list(predict_outcomes(generation, options, test_set.documents(records), details=details))
     if second_opinion and not any(outcome.id in opinions for outcome in outcomes):
         raise InputError(f"has classes for none of the documents evaluated from {name}; ids must match", second_opinion)
     unknown = {code for outcome in outcomes for code in outcome.true} - generation.scheme.concepts.keys()
     scheme = complete_scheme(generation.scheme, unknown) if unknown else generation.scheme
     result = Evaluation(
-        Trial(generation, scheme, options, outcomes, opinions),
+        Results(generation, scheme, options, outcomes, opinions),
         Path(name).name,
         details=details,
-        left_out=selection.left_out,
-        kept_seen=selection.kept_seen,
-        faults=selection.faults,
+        left_out=test_set.left_out,
+        kept_seen=test_set.kept_seen,
+        faults=test_set.faults,
     )
     if report is not None:
         progress("Writing the report", 0, None)
@@ -75,14 +75,13 @@ def evaluate(
     return result
 
 
-class _Selection:
+class _TestSet:
     """Picks the documents that can be scored, and counts the others by reason."""
 
     def __init__(self, generation: Generation, file: str, keep_seen: bool) -> None:
         self._generation, self._file, self._keep_seen = generation, file, keep_seen
         self._is_assignable = cache(self._assignable)
         self._first_causes: dict[str, str] = {}
-        self._fault_count = 0
         self.left_out: Counter[str] = Counter()
         self.kept_seen = 0
         self.faults: list[str] = []
@@ -93,28 +92,19 @@ class _Selection:
 
     def documents(self, records: Iterable[Record]) -> Iterator[Document]:
         """With only their assignable classes. A source that is mostly unreadable, or gives nothing, fails."""
-        used = 0
-        for record in records:
+        used, counter = 0, FaultCounter(self._file, self.faults.append)
+        for record in counter.watch(record for record in records if not isinstance(record, Deleted)):
             if isinstance(record, Rejected):
-                self._note(record.cause, record.line)
                 self._leave_out(_UNREADABLE, record.cause, record.line)
             elif isinstance(record, Accepted) and (document := self._scorable(record)):
                 used += 1
                 yield document
-        if self._fault_count > _FAULTS_SHOWN:
-            self.faults.append(f"{self._file}: {self._fault_count - _FAULTS_SHOWN:,} more faults")
-        total = used + self.left_out.total()
-        if (count := self.left_out[_UNREADABLE]) > total / 2:
-            raise InputError(
-                f"{count:,} of {total:,} records are unreadable{self._first_causes[_UNREADABLE]}", self._file
-            )
+        counter.finish()
         if not used:
-            raise InputError(self._why_none() if total else "holds no documents", self._file)
+            raise InputError(self._why_none(), self._file)
 
     def _scorable(self, record: Accepted) -> Document | None:
         document = record.document
-        for note in record.notes:
-            self._note(note, record.line)
         true = tuple(filter(self._is_assignable, document.classes))
         if not true:
             reason = "only headings as classes" if document.classes else "no class"
@@ -135,11 +125,6 @@ class _Selection:
         self.left_out[reason] += 1
         if cause:
             self._first_causes.setdefault(reason, f" ({InputError(cause, line=line)})")
-
-    def _note(self, fault: str, line: int | None) -> None:
-        self._fault_count += 1
-        if self._fault_count <= _FAULTS_SHOWN:
-            self.faults.append(str(InputError(fault, self._file, line)))
 
     def _why_none(self) -> str:
         reasons = [f"{why}: {count:,}{self._first_causes.get(why, '')}" for why, count in self.left_out.items()]

@@ -1,0 +1,57 @@
+"""Answering every record of a source, on all cores, with a note of what was wrong with them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from kg.support.parallel import batches, ordered_map
+from loaders.answering import add_faults, document_of
+from loaders.readers import Accepted, Record
+from loaders.readers.fault_counter import FaultCounter
+from queries.predict.answers import Answer
+from queries.predict.predictor import BATCH_SIZE, Predictor
+
+Rendered = TypeVar("Rendered")
+
+_MESSAGES_SHOWN = 10
+_EXPLAINED_BATCH_SIZE = 8
+"""An explanation is slow, so small batches keep every core busy and the first answers early."""
+_MADE_ID = re.compile(r"doc-[0-9a-f]{16}")
+
+
+def answer_in_batches(
+    predictor: Predictor,
+    records: Iterable[Record],
+    file: str,
+    render: Callable[[list[Answer]], Rendered],
+    note: Callable[[str], object],
+) -> Iterator[Rendered]:
+    """What `render` makes of each batch's answers, in order. It runs in the workers, so it too uses all cores.
+
+    A source that is empty or mostly unreadable raises after its last batch.
+    """
+
+    def answer(batch: list[Record]) -> tuple[Rendered, Counter[str], int]:
+        answers = list(predictor.many(map(document_of, batch)))
+        # Counted before the records' own faults join them, since those are noted with their lines.
+        readable = [found for found, record in zip(answers, batch, strict=True) if isinstance(record, Accepted)]
+        messages = Counter(found["message"] for found in readable if "message" in found)
+        add_faults(answers, batch)
+        return render(answers), messages, sum(bool(_MADE_ID.fullmatch(found["id"])) for found in readable)
+
+    faults = FaultCounter(file, note)
+    size = _EXPLAINED_BATCH_SIZE if predictor.options.explain else BATCH_SIZE
+    # Only the SPARQL engine uses the store, whose threads do not survive a fork.
+    mapper = map if predictor.options.engine == "sparql" else ordered_map
+    all_messages: Counter[str] = Counter()
+    all_made_ids = 0
+    for rendered, messages, made_ids in mapper(answer, batches(faults.watch(records), size)):
+        yield rendered
+        all_messages += messages
+        all_made_ids += made_ids
+    for message, count in all_messages.most_common(_MESSAGES_SHOWN):
+        note(f"{count:,} of {faults.records:,} documents: {message}")
+    if all_made_ids == faults.records > 1:
+        note(f"{file}: found no ids, so made them; answers are in the file's order. Use --column id=HEADER")
+    faults.finish()

@@ -1,0 +1,47 @@
+"""Counting the faults in a source's records, and failing a source that is mostly unreadable."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from kg.errors import InputError
+from loaders.readers import Accepted, Record, Rejected
+
+FAULTS_SHOWN = 10
+LARGEST_UNREADABLE_SHARE = 0.5
+"""With more, the format or the columns were probably misread, and the other records cannot be trusted either."""
+
+
+class FaultCounter:
+    """`show` gets each of the first faults as a line with its file and line number, and at the end how many remain."""
+
+    def __init__(self, file: str, show: Callable[[str], object] = lambda line: None) -> None:
+        self._file, self._show = file, show
+        self.records = self._faults = self._unreadable = 0
+        self._first_unreadable = ""
+
+    def watch(self, records: Iterable[Record]) -> Iterator[Record]:
+        """The same records, counted as they pass."""
+        for record in records:
+            self.records += 1
+            if isinstance(record, Accepted):
+                for note in record.notes:
+                    self._count(note, record.line)
+            elif isinstance(record, Rejected):
+                self._unreadable += 1
+                self._first_unreadable = self._first_unreadable or str(InputError(record.cause, line=record.line))
+                self._count(record.cause, record.line)
+            yield record
+
+    def finish(self, consequence: str = "") -> None:
+        """Raise if the source was empty or mostly unreadable. `consequence` says what has therefore not happened."""
+        if not self.records:
+            raise InputError("holds no documents", self._file)
+        if self._unreadable > LARGEST_UNREADABLE_SHARE * self.records:
+            cause = f"{self._unreadable:,} of {self.records:,} records are unreadable ({self._first_unreadable})"
+            raise InputError(f"{cause}, so {consequence}" if consequence else cause, self._file)
+        if self._faults > FAULTS_SHOWN:
+            self._show(f"{self._file}: {self._faults - FAULTS_SHOWN:,} more faults")
+
+    def _count(self, fault: str, line: int | None) -> None:
+        self._faults += 1
+        if self._faults <= FAULTS_SHOWN:
+            self._show(str(InputError(fault, self._file, line)))

@@ -1,0 +1,58 @@
+"""A prediction as a table for people."""
+
+from mathkg.output.answers import assigned_branch, signed
+from mathkg.output.console import print_table, printable
+from queries.predict.answers import Answer, Evidence
+from queries.predict.options import Options
+
+_EVIDENCE_IN_TABLE = 3
+_EVIDENCE_IN_FULL = 6
+
+
+def print_answer(answer: Answer, options: Options) -> None:
+    """The table shows the leading evidence; with `explain`, the arithmetic and the query."""
+    rows, explain = [], options.explain
+    for suggestion in answer["classes"]:
+        lines = suggestion.get("evidence", [])
+        leading = [
+            line
+            for line in lines
+            if line["contribution"] > 0 and ("term" in line or "spans" in line or line["kind"] == "keyword")
+        ]
+        evidence = _arithmetic(lines) if explain else ", ".join(line["label"] for line in leading[:_EVIDENCE_IN_TABLE])
+        if explain and (retired := suggestion.get("inherits")):
+            evidence += "\nincludes retired " + ", ".join(
+                old["code"] + " (inferred)" * old["inferred"] for old in retired
+            )
+        rows.append(
+            (
+                suggestion["code"],
+                suggestion["label"],
+                f"{suggestion['score']:.3f}",
+                f"{suggestion['confidence']:.0%}",
+                evidence,
+            )
+        )
+    title = f"{answer['id']} [{answer['decision']}]".lstrip() if "decision" in answer else answer["id"]
+    if not rows:
+        print(printable(f"{title}: no suggestion" if title else "No suggestion."))
+        return
+    print_table(
+        ("code", "caption", "score", "confidence", "evidence"), rows, right=("score", "confidence"), title=title
+    )
+    path = [level["classes"][0]["code"] for level in answer["levels"]]
+    ending = f"Primary: {answer['primary']}. The first class lies in {' > '.join(dict.fromkeys(path))}."
+    if assigned := assigned_branch(answer, options.level):
+        ending += f" Assigned: {assigned['code']}."
+    print(printable(f"\n{ending}\n"))
+    if explain and "sparql" in answer:
+        print(printable(answer["sparql"]))
+
+
+def _arithmetic(lines: list[Evidence]) -> str:
+    largest = sorted(lines, key=lambda line: -abs(line["contribution"]))[:_EVIDENCE_IN_FULL]
+    shown = [signed(line) for line in lines if line in largest]
+    if rest := [line for line in lines if line not in largest]:
+        total = sum(line["contribution"] for line in rest)
+        shown.append(signed(rest[0]) if len(rest) == 1 else f"{total:+.3f} from {len(rest)} smaller parts")
+    return "\n".join(shown)
