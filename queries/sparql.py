@@ -8,6 +8,7 @@ from pyoxigraph import Literal, QueryBoolean, QuerySolutions, QueryTriples
 from kg.errors import QueryError
 from kg.iris import VOCABULARIES
 from kg.storage.generation import Generation
+from queries.refusals import brief
 from queries.templates import render
 
 UNDECLARED_PREFIX = "Prefix not found"
@@ -26,7 +27,7 @@ def _run_locally(generation: Generation, query: str) -> QuerySolutions | QueryBo
         return generation.store.query(query, base_iri=generation.iris.base, prefixes=generation.iris.prefixes)
     except (SyntaxError, RuntimeError) as error:
         cause = " ".join(str(error).split())
-        cause = undeclared_prefix(cause, generation) if UNDECLARED_PREFIX in cause else cause[:300]
+        cause = undeclared_prefix(cause, generation) if UNDECLARED_PREFIX in cause else brief(cause)
         raise QueryError(f"the query cannot be run: {cause}") from None
 
 

@@ -8,11 +8,17 @@ from typing import Any
 LONGEST_FORMULA = 400
 _BODY = f"{{1,{LONGEST_FORMULA}}}"
 _TWO_PRICES = rf"\$\d[^$\\^_]{_BODY}\$\d"
-FORMULA = (
-    rf"\$\$[^$]{_BODY}\$\$|(?!{_TWO_PRICES})\$[^$]{_BODY}\$"
-    rf"|\\\((?:[^\\]|\\[^()]){_BODY}\\\)|\\\[(?:[^\\]|\\[^][]){_BODY}\\\]"
-)
-"""A pattern. The bound keeps an unmatched `$` from making a search quadratic."""
+
+
+def _formula_pattern(inline: str, repeat: str) -> str:
+    r"""`$$…$$`, the pattern `inline` for `$…$`, `\(…\)` or `\[…\]`. `repeat` is the quantifier of what they enclose."""
+    return rf"\$\$[^$]{repeat}\$\$|{inline}|\\\((?:[^\\]|\\[^()]){repeat}\\\)|\\\[(?:[^\\]|\\[^\]\[]){repeat}\\\]"
+
+
+FORMULA = _formula_pattern(rf"(?!{_TWO_PRICES})\$[^$]{_BODY}\$", _BODY)
+"""A pattern for running text, where `$` may be money. The bound keeps a search linear despite a lone `$`."""
+FORMULA_IN_SOURCE = _formula_pattern(r"\$(?:[^$\\]|\\.)++\$", "++")
+r"""A pattern for TeX source, where money is written `\$` and a formula has any length."""
 
 _ACCENT = r"""\\(?:["'`^~=.]\ ?|[uvHckr](?:\ |(?=[{\\])))(?:\{\\?[A-Za-z]\}|\\[ij]\ ?|[A-Za-z])"""
 _SPECIAL = r"\\(?:ss|[oOlLi]|ae|AE|oe|OE|aa|AA)(?![A-Za-z])"

@@ -11,12 +11,14 @@ from pathlib import Path
 import requests
 
 from kg.errors import InputError, ServiceError
-from kg.support.services import TransientError
+from kg.support.http_client import CHUNK_BYTES, TransientError
 from loaders.fetch.output import partial_of, publish
-from loaders.fetch.service import CHUNK_BYTES, DataService
+from loaders.fetch.service import DataService
 
 MAX_UNLISTED_BYTES = 100_000_000
 """The limit for a file whose size the service does not publish."""
+_OPENING_BYTES = 100
+_HASHED_BLOCK_BYTES = 1 << 22
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +66,14 @@ def _fault(service: DataService, remote: RemoteFile, path: Path) -> str | None:
     if remote.size not in (None, size):
         return f"has {size:,} bytes instead of {remote.size:,}"
     with path.open("rb") as file:
-        if not re.match(remote.opening, file.read(100)):
+        if not re.match(remote.opening, file.read(_OPENING_BYTES)):
             return "is not the expected table"
         if remote.checksum is None:
             return None
         file.seek(0)
         algorithm, expected = remote.checksum
         digest = hashlib.new(algorithm, usedforsecurity=False)
-        while block := file.read(1 << 22):
+        while block := file.read(_HASHED_BLOCK_BYTES):
             digest.update(block)
             service.progress(f"Checking {path.name.removesuffix('.part')}", file.tell(), size)
     return None if digest.hexdigest() == expected else f"does not match its {algorithm} checksum"
@@ -144,7 +146,7 @@ class _Transfer:
                 self.discard()
                 raise TransientError(f"{self.service.host} did not send the part of {self.name} that was asked for")
             else:
-                raise ServiceError(self.service.describe(response))
+                raise self.service.error_for(response)
 
     def _check_space(self) -> None:
         needed = (self.remote.size or 0) - self._held()

@@ -5,8 +5,9 @@ from typing import Any
 from urllib.parse import quote
 
 from kg.errors import ServiceError
+from kg.support.http_client import printable
 from loaders.fetch.download import RemoteFile
-from loaders.fetch.service import DataService, printable
+from loaders.fetch.service import DataService
 
 _ALGORITHMS = ("md5", "sha1", "sha256", "sha512")
 

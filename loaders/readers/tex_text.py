@@ -4,17 +4,17 @@ import re
 from functools import cache
 from typing import Any
 
+from kg.text.tex import FORMULA_IN_SOURCE
 from loaders.formats.faults import FieldError
 
 MAX_TEX_CHARS = 100_000
-_FORMULA = re.compile(
-    r"\\[\\$]|(\$\$[^$]+\$\$|\$(?:[^$\\]|\\.)++\$|\\\((?:(?!\\[()]).)*+\\\)|\\\[(?:(?!\\[\[\]]).)*+\\\])", re.DOTALL
-)
+_FORMULA = re.compile(rf"\\[\\$]|({FORMULA_IN_SOURCE})", re.DOTALL)
+"""An escaped backslash or dollar sign matches too, outside the group, so that it opens no formula."""
 _PLACE = re.compile("\ue000([0-9]+)\ue001")
 
 
 def tex_to_text(tex: str) -> str:
-    """`tex` has no comments: a percent sign in it is one."""
+    """Comments must be gone from `tex`: a percent sign in it is read as text."""
     if len(tex) > MAX_TEX_CHARS:
         raise FieldError(f"a field in TeX is longer than the limit of {MAX_TEX_CHARS:,} characters")
     formulae: list[str] = []

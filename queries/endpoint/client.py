@@ -2,7 +2,6 @@
 
 import ipaddress
 import re
-import threading
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -12,15 +11,21 @@ import orjson
 import requests
 from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
 
-from kg.errors import QueryError
-from kg.support.services import BUSY_STATUSES, root_cause
+from kg.errors import QueryError, ServiceError
+from kg.support.http_client import BUSY_STATUSES, CHUNK_BYTES, HttpClient, TransientError, root_cause
 from queries.endpoint.settings import PASSWORD_VARIABLE, Endpoint, EndpointError, TimedOut, Unavailable
+from queries.refusals import brief
 
-SECONDS_TO_CONNECT = 10
 SECONDS_TO_WRITE = 3600
 """Counting or dropping a large graph is one request."""
 SECONDS_FOR_A_CHUNK = 600
 
+_GRACE_SECONDS = 1
+_COMPLAINT_BYTES = 4000
+_COMMIT_EACH_ROW = "3"
+"""Virtuoso's `log-enable` mode that keeps the log and commits row by row."""
+_SUCCESS_STATE, _DEADLOCK_STATE = "00000", "40001"
+"""SQLSTATE codes."""
 _RESULTS = "application/sparql-results+json"
 _LONG_ESCAPE = re.compile(rb"\\\\|\\U([0-9A-Fa-f]{8})")
 
@@ -40,22 +45,23 @@ class Reply:
     """The server says that there may be more rows."""
 
 
-class Client:
-    """Safe to share between threads."""
+class Client(HttpClient):
+    connect_seconds = 10
+    retry_waits = (0.5, 2, 8)
 
     def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint.url)
         self.endpoint = endpoint
         self.is_virtuoso = False
         """Known after the first reply."""
-        self._local = threading.local()
         self._authentication: dict[str, AuthBase] = {}
 
     def query(self, text: str, *graphs: str, seconds: float | None = None) -> Reply:
         """With the merge of `graphs` as the default graph."""
         url, seconds = self.endpoint.url, seconds or self.endpoint.seconds
         form = {"query": text, "default-graph-uri": graphs}
-        if self.is_virtuoso:  # It then stops working on what nobody waits for.
-            form["timeout"] = str(int(1000 * seconds) + 1000)
+        if self.is_virtuoso:  # Told our time limit, it stops a query that we have given up.
+            form["timeout"] = str(int(1000 * (seconds + _GRACE_SECONDS)))
         response, body = self._post(url, seconds, data=form, headers={"Accept": _RESULTS})
         if response.status_code == 400:
             raise QueryError(f"the SPARQL server refuses the query: {self._complaint(response, body)}")
@@ -70,8 +76,8 @@ class Client:
 
     def update(self, url: str, text: str | bytes) -> None:
         form = {"update": text}
-        if self.is_virtuoso:  # Logged, but row by row: a large graph does not fit into one of its transactions.
-            form["log-enable"] = "3"
+        if self.is_virtuoso:  # A large graph does not fit into one of its transactions.
+            form["log-enable"] = _COMMIT_EACH_ROW
         self._check(url, *self._post(url, SECONDS_TO_WRITE, data=form))
 
     def add(self, url: str, graph: str, triples: bytes) -> None:
@@ -89,26 +95,29 @@ class Client:
         return response, body
 
     def _send(self, url: str, seconds: float, options: dict[str, Any]) -> tuple[requests.Response, bytes]:
-        if not hasattr(self._local, "session"):
-            self._local.session = requests.Session()
         deadline, pieces = time.monotonic() + seconds, []
-        options = options | {"timeout": (SECONDS_TO_CONNECT, seconds)}
         if _is_loopback(url):  # A proxy would take a password in clear text off this machine.
             options["proxies"] = {"no_proxy": urlsplit(url).hostname}
         try:
             # A redirect could lead the password or the graph to another server.
-            with self._local.session.post(url, stream=True, allow_redirects=False, **options) as response:
-                for piece in response.iter_content(1 << 16):
+            with self.request("POST", url, seconds, allow_redirects=False, **options) as response:
+                for piece in response.iter_content(CHUNK_BYTES):
                     pieces.append(piece)
                     if time.monotonic() > deadline:
-                        raise requests.Timeout
-        except requests.RequestException as error:
+                        raise self.too_slow(url)
+        except Unavailable:
             if time.monotonic() >= deadline:
                 raise self.too_slow(url) from None
-            cause = root_cause(error)
-            why = getattr(cause, "strerror", None) or type(cause).__name__
-            raise Unavailable(url, f"cannot be reached: {why}") from None
+            raise
         return response, b"".join(pieces)
+
+    def no_reply(self, error: BaseException, url: str) -> ServiceError:
+        """Strangers see the cause, so it never quotes the library's message, which may name the address."""
+        cause = root_cause(error)
+        return Unavailable(url, f"cannot be reached: {getattr(cause, 'strerror', None) or type(cause).__name__}")
+
+    def last_failure(self, error: TransientError) -> ServiceError:
+        return error
 
     def too_slow(self, url: str) -> TimedOut:
         return TimedOut(url, "did not answer within the time limit")
@@ -124,7 +133,7 @@ class Client:
     def _check(self, url: str, response: requests.Response, body: bytes) -> None:
         status = response.status_code
         if status < 300:
-            if response.headers.get("X-SQL-State", "00000") != "00000":
+            if response.headers.get("X-SQL-State", _SUCCESS_STATE) != _SUCCESS_STATE:
                 raise TimedOut(url, "stopped early and gave only part of the result; raise its time limit")
             return
         if status < 400:
@@ -140,7 +149,7 @@ class Client:
         if "Error SR353" in complaint:
             raise TooManyToSort(url, "sorts fewer rows than the query needs; raise its MaxSortedTopRows")
         # To a SPARQL server 500 is a query that failed, unless it met a deadlock.
-        if status in BUSY_STATUSES - {500} or "40001" in complaint:
+        if status in BUSY_STATUSES - {500} or _DEADLOCK_STATE in complaint:
             busy = Unavailable(url, f"answered {status}: {complaint}")
             busy.retry_after = response.headers.get("Retry-After")
             raise busy
@@ -148,12 +157,12 @@ class Client:
 
     def _complaint(self, response: requests.Response, body: bytes) -> str:
         """Virtuoso repeats the request after its message, and that may be unpublished text."""
-        text = body[:4000].decode(errors="replace").partition("SPARQL query:")[0]
+        text = body[:_COMPLAINT_BYTES].decode(errors="replace").partition("SPARQL query:")[0]
         if "html" in response.headers.get("Content-Type", ""):
             text = re.sub(r"<[^>]*>", " ", text)
         if self.endpoint.password:
             text = text.replace(self.endpoint.password, "***")
-        return " ".join(text.split())[:300] or str(response.reason)
+        return brief(text) or str(response.reason)
 
 
 def _anonymous(request: requests.PreparedRequest) -> requests.PreparedRequest:

@@ -13,7 +13,6 @@ from pyoxigraph import DefaultGraph, RdfFormat
 from kg.errors import MathKGError
 from kg.storage.generation import Generation
 from kg.support.progress import Progress, silent
-from kg.support.services import patiently
 from queries.endpoint.catalogue import Catalogue, Version, stamp_of
 from queries.endpoint.client import SECONDS_TO_WRITE, Client
 from queries.endpoint.settings import Endpoint, EndpointError, TimedOut, check_url
@@ -23,7 +22,6 @@ UPDATE_CHUNK_BYTES = 1 << 18
 """Servers compile an update as they do a query, and refuse a long one."""
 FIRST_CHUNK_BYTES = 1 << 12
 """A server that wants a password first may hang up on a long request."""
-SECONDS_BEFORE_RETRIES = (0.5, 2, 8)
 MOST_DROPS = 100
 SECONDS_TO_MOVE_ON = 2
 """For running servers of ours to reach the new version, before the old one goes."""
@@ -122,13 +120,13 @@ class _Server:
 
     def run(self, updates: Iterable[str]) -> None:
         for update in updates:
-            _patiently(self._client.update, self._update_url, update)
+            self._retrying(self._client.update, self._update_url, update)
 
     def is_current(self, graph: str) -> bool:
-        return any(version.is_current and version.graph == graph for version in _patiently(self.catalogue.versions))
+        return any(version.is_current and version.graph == graph for version in self._retrying(self.catalogue.versions))
 
     def unused(self) -> list[Version]:
-        versions = _patiently(self.catalogue.versions)
+        versions = self._retrying(self.catalogue.versions)
         return [version for version in versions if not (version.is_current or version.is_draft)]
 
     def remove(self, versions: Iterable[Version], progress: Progress) -> None:
@@ -142,19 +140,19 @@ class _Server:
         for _ in range(MOST_DROPS):
             with suppress(TimedOut):
                 self.run([f"DROP SILENT GRAPH <{graph}>"])
-            if not _patiently(self._client.query, "ASK { ?s ?p ?o }", graph).truth:
+            if not self._retrying(self._client.query, "ASK { ?s ?p ?o }", graph).truth:
                 return self.run(self.catalogue.forgetting(graph))
         raise EndpointError(self._update_url, f"does not drop <{graph}>")
 
     def count(self, graph: str) -> int:
         query = "SELECT (COUNT(*) AS ?count) { ?s ?p ?o }"
-        rows = _patiently(self._client.query, query, graph, seconds=SECONDS_TO_WRITE).rows
+        rows = self._retrying(self._client.query, query, graph, seconds=SECONDS_TO_WRITE).rows
         return int(rows[0]["count"]["value"]) if rows else 0
 
     def upload(self, graph: str, report: Callable[[int], None]) -> int:
         def send(triples: bytes) -> None:
             if self._store_url:
-                _patiently(self._client.add, self._store_url, graph, triples)
+                self._retrying(self._client.add, self._store_url, graph, triples)
             else:
                 self.run([f"INSERT DATA {{ GRAPH <{graph}> {{\n{triples.decode()}}} }}"])
 
@@ -163,6 +161,10 @@ class _Server:
             chunks = _Chunks(STORE_CHUNK_BYTES if self._store_url else UPDATE_CHUNK_BYTES, sender, send, report)
             self._generation.store.dump(chunks, RdfFormat.N_TRIPLES, from_graph=DefaultGraph())  # type: ignore[arg-type]
             return chunks.finish()
+
+    def _retrying(self, request: Callable[..., T], *arguments: object, **options: object) -> T:
+        """Each of our requests can be repeated: a graph is a set, and ours has no blank nodes."""
+        return self._client.retrying(partial(request, *arguments, **options))
 
 
 class _Chunks:
@@ -201,9 +203,3 @@ class _Chunks:
         if self._travelling:
             self._travelling.result()
             self._report(self._triples)
-
-
-def _patiently(request: Callable[..., T], *arguments: object, **options: object) -> T:
-    """Each of our requests can be repeated: a graph is a set, and ours has no blank nodes."""
-    attempt = partial(request, *arguments, **options)
-    return patiently(attempt, SECONDS_BEFORE_RETRIES, lambda seconds, _: time.sleep(seconds))

@@ -26,7 +26,8 @@ from queries.endpoint.catalogue import Catalogue, Version, stamp_of
 from queries.endpoint.client import Client, Reply, Row, TooManyToSort
 from queries.endpoint.selection import SelectedRows, outermost
 from queries.endpoint.settings import Endpoint, EndpointError, OutOfStep
-from queries.endpoint.tokens import malformed, read_tokens, written
+from queries.endpoint.tokens import read_tokens, written
+from queries.refusals import malformed
 
 Result = QuerySolutions | QueryBoolean | QueryTriples
 

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from kg.errors import InputError, ServiceError
-from kg.support.services import TransientError, authority
+from kg.support.http_client import TransientError, authority
 
 PASSWORD_VARIABLE = "MATHKG_ENDPOINT_PASSWORD"
 MOST_SECONDS = 86_400

@@ -6,12 +6,14 @@ string. So the server cannot read the text in another way than it was read here.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from pyoxigraph import Literal, RdfFormat, parse
 
 from kg.errors import QueryError
 from kg.iris import VOCABULARIES, Iris
+from queries.refusals import Refused, malformed, refuse_federation
 
 _KEYWORDS = frozenset(
     re.findall(
@@ -24,10 +26,7 @@ _KEYWORDS = frozenset(
         ISLITERAL ISNUMERIC REGEX""",
     )
 )
-_REFUSED = {
-    "SERVICE": "SERVICE is refused: this endpoint makes no requests to others",
-    **dict.fromkeys(("FROM", "GRAPH"), "FROM and GRAPH are refused: only the published graph can be asked"),
-}
+_QUOTED_CHARS = 80
 _XSD = VOCABULARIES["xsd"]
 _CASTS = {f"<{_XSD}{name}>" for name in ("boolean", "double", "float", "decimal", "integer", "dateTime", "string")}
 _SCHEMES = ("http", "https", "urn", "mailto", "doi", "info")
@@ -55,12 +54,18 @@ _TOKEN = re.compile(
 _READ_TWO_WAYS = re.compile(r"\0|\\(?:u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})")
 
 
-class Refused(QueryError):
-    """Sound SPARQL, perhaps, but it would reach beyond the published graph."""
-
-
 def read_tokens(query: str, iris: Iris) -> tuple[list[str], str]:
-    """Also the base, against which `IRI()` resolves."""
+    """The tokens, and the base against which `IRI()` resolves."""
+    try:
+        return _checked_tokens(query, iris)
+    except QueryError:
+        # `SERVICE` is not among the keywords, so it always ends here. It gets the refusal that the local store gives.
+        with suppress(SyntaxError, RuntimeError, ValueError):
+            refuse_federation(query, base_iri=iris.base, prefixes=iris.prefixes)
+        raise
+
+
+def _checked_tokens(query: str, iris: Iris) -> tuple[list[str], str]:
     tokens: list[str] = []
     base, prefixes = iris.base, dict(iris.prefixes)
     found = _scan(query)
@@ -96,10 +101,6 @@ def written(tokens: list[str]) -> str:
     return "".join(parts)
 
 
-def malformed(cause: object) -> QueryError:
-    return QueryError(f"not a SPARQL 1.1 query (updates are refused): {' '.join(str(cause).split())[:300]}")
-
-
 def _scan(query: str) -> Iterator[tuple[str, str]]:
     place = 0
     while place < len(query):
@@ -113,17 +114,17 @@ def _scan(query: str) -> Iterator[tuple[str, str]]:
 def _expect(found: Iterator[tuple[str, str]], wanted: str) -> str:
     kind, text = next(found, ("", ""))
     if kind != wanted:
-        raise malformed(f"a PREFIX or BASE is followed by {text[:40]!r}")
+        raise malformed(f"a PREFIX or BASE is followed by {text[:_QUOTED_CHARS]!r}")
     return text
 
 
 def _keyword(text: str) -> str:
     if text == "a" or text.lower() in ("true", "false"):
         return text.lower()
-    if (word := text.upper()) in _REFUSED:
-        raise Refused(_REFUSED[word])
+    if (word := text.upper()) in ("FROM", "GRAPH"):
+        raise Refused("FROM and GRAPH are refused: only the published graph can be asked")
     if word not in _KEYWORDS:
-        raise malformed(f"{text[:40]} is none of its keywords")
+        raise malformed(f"{text[:_QUOTED_CHARS]} is none of its keywords")
     return word
 
 
@@ -139,7 +140,7 @@ def _value(turtle: str, base: str | None = None) -> str:
     try:
         (quad,) = parse(f"<urn:s> <urn:p> {turtle} .", RdfFormat.TURTLE, base_iri=base)
     except (SyntaxError, ValueError):
-        raise malformed(f"{turtle[:80]} is malformed") from None
+        raise malformed(f"{turtle[:_QUOTED_CHARS]} is malformed") from None
     return quad.object.value
 
 
@@ -152,13 +153,13 @@ def _plain_string(text: str) -> str:
 
 def _check_iri(iri: str, *, is_datatype: bool) -> None:
     if is_datatype and not iri.startswith(_XSD):
-        raise Refused(f"the datatype <{iri[:80]}> is refused: the graph has only XML Schema's")
+        raise Refused(f"the datatype <{iri[:_QUOTED_CHARS]}> is refused: the graph has only XML Schema's")
     try:
         parts = urlsplit(iri)
     except ValueError:
-        raise malformed(f"<{iri[:80]}> is malformed") from None
+        raise malformed(f"<{iri[:_QUOTED_CHARS]}> is malformed") from None
     if parts.scheme not in _SCHEMES or _ENGINES.search(parts.hostname or ""):
-        raise Refused(f"<{iri[:80]}> is refused: a server's own extensions cannot be used")
+        raise Refused(f"<{iri[:_QUOTED_CHARS]}> is refused: a server's own extensions cannot be used")
 
 
 def _check_calls(tokens: list[str]) -> None:
@@ -180,4 +181,4 @@ def _check_function(before: str, name: str, *, in_pattern: bool) -> None:
     """An IRI before a bracket is a function, unless it begins a triple whose path is in brackets."""
     is_subject = in_pattern and before in ("{", ".", "}", ")")
     if name[0] == "<" and name[-1] == ">" and not (before == "^^" or is_subject or name in _CASTS):
-        raise Refused(f"the function {name[:80]} is refused: only those of SPARQL 1.1 can be used")
+        raise Refused(f"the function {name[:_QUOTED_CHARS]} is refused: only those of SPARQL 1.1 can be used")

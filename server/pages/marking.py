@@ -9,8 +9,8 @@ from queries.predict.answers import Suggestion
 from server.pages.display import FORMULA
 
 _AGAINST, _SILENT = "-", "0"
-_FAINTEST = 0.04
-"""Of a class's strongest term. Below it nearly every word would light up."""
+_FAINTEST, _MEDIUM, _STRONG = 0.04, 0.2, 0.5
+"""Shares of a class's strongest term. Below the faintest nearly every word would light up."""
 
 
 class Piece(NamedTuple):
@@ -34,7 +34,7 @@ def marked(text: str, field: str, suggestions: Sequence[Suggestion]) -> list[Pie
         strongest = max((abs(line["contribution"]) for line in lines), default=0) or 1
         for line in sorted(lines, key=lambda line: abs(line["contribution"])):
             if abs(share := line["contribution"] / strongest) >= _FAINTEST:
-                level = _AGAINST if share < 0 else str(1 + (share > 0.2) + (share > 0.5))
+                level = _AGAINST if share < 0 else str(1 + (share > _MEDIUM) + (share > _STRONG))
                 spans = (span for span in line["spans"] if span["field"] == field)
                 marks += [(around(span["start"])[0], around(span["end"] - 1)[1], column, level) for span in spans]
 

@@ -19,6 +19,7 @@ from kg.storage.generation import Generation
 from kg.support import children
 from queries.endpoint.catalogue import stamp_of
 from queries.endpoint.settings import EndpointError
+from queries.refusals import malformed
 from queries.sparql import UNDECLARED_PREFIX, undeclared_prefix
 from server.http.capacity import Share
 from server.http.problems import overloaded
@@ -59,8 +60,6 @@ class QueryPool:
             if not keep:
                 worker.stop()
         match ending["outcome"]:
-            case "federated":
-                abort(403, "SERVICE is refused: this endpoint makes no requests to others")
             case "refused":
                 abort(403, ending["cause"])
             case "unanswered":
@@ -75,7 +74,7 @@ class QueryPool:
             case "malformed" if UNDECLARED_PREFIX in ending["cause"]:
                 abort(400, undeclared_prefix(ending["cause"], generation))
             case "malformed":
-                abort(400, f"not a SPARQL 1.1 query (updates are refused): {ending['cause']}")
+                abort(400, str(malformed(ending["cause"])))
             case "failed":
                 abort(400, f"the query failed: {ending['cause']}")
         return ending["media_type"]

@@ -6,7 +6,7 @@ from kg.errors import QueryError
 from kg.iris import Iris
 from queries.endpoint.reading import PublishedGraph
 from queries.endpoint.settings import Endpoint, EndpointError
-from queries.endpoint.tokens import Refused
+from queries.refusals import Refused
 from server.settings import Settings
 from server.sparql import sandbox, worker
 

@@ -15,9 +15,9 @@ import orjson
 from pyoxigraph import DefaultGraph, NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, Store
 
 from kg.iris import Iris
+from queries.refusals import Refused, brief, refuse_federation
 from server.settings import MEGABYTE, Settings
 from server.sparql import sandbox
-from server.sparql.federation import Federated, refuse_federation
 
 PIECE, END = b"p", b"e"
 """The first byte of a message."""
@@ -27,6 +27,8 @@ Run = Callable[[dict[str, Any], Any], dict[str, Any]]
 
 _PIECE_BYTES = 1 << 16
 _GRACE_SECONDS = 1
+_MOST_GROWTH = 0.25
+"""The share of a query's memory that the process may keep afterwards. Past it, the process is replaced."""
 
 
 class _TooLarge(Exception):
@@ -62,7 +64,7 @@ def main(store_path: str, base_iri: str, settings: Settings) -> None:
 def work(run: Run, settings: Settings) -> None:
     jobs, parent = Connection(0, writable=False), Connection(1, readable=False)
     allowance = settings.query_memory_mb * MEGABYTE
-    worn_at = sandbox.memory_in_use() + allowance // 4
+    worn_at = sandbox.memory_in_use() + int(allowance * _MOST_GROWTH)
     sandbox.limit_memory(allowance)
     while True:
         job = orjson.loads(jobs.recv_bytes())
@@ -77,15 +79,15 @@ def work(run: Run, settings: Settings) -> None:
 def _attempt(run: Run, job: dict[str, Any], output: _Output) -> dict[str, Any]:
     try:
         return run(job, output)
-    except Federated:
-        return {"outcome": "federated"}
+    except Refused as error:
+        return {"outcome": "refused", "cause": str(error)}
     except _TooLarge:
         return {"outcome": "too large"}
     except MemoryError:
         os.abort()
     except (SyntaxError, ValueError, RuntimeError, OSError) as error:
         outcome = "malformed" if isinstance(error, SyntaxError) else "failed"
-        return {"outcome": outcome, "cause": " ".join(str(error).split())[:300]}
+        return {"outcome": outcome, "cause": brief(error)}
 
 
 def _run(store: Store, iris: Iris, job: dict[str, Any], output: Any) -> dict[str, Any]:

@@ -11,6 +11,7 @@ const ALPHABETS = {
 const OPTIONS = { output: "mathml", strict: "ignore", maxSize: 5, maxExpand: 200 };
 // These write to the console.
 const SILENCED = { "\\message": "", "\\errmessage": "", "\\show": "" };
+const [CAPITAL_A, SMALL_A, LETTERS] = [65, 97, 26];
 let loading;
 
 export async function renderFormulae(parent) {
@@ -22,7 +23,9 @@ export async function renderFormulae(parent) {
   });
   await loading;
   for (const formula of formulae) {
-    const source = formula.textContent.replace(/^(\$\$?|\\[([])|(\$\$?|\\[)\]])$/g, "");
+    const typed = formula.textContent;
+    const delimiter = typed[0] === "$" && typed[1] !== "$" ? 1 : 2; // Its length: only a single dollar sign is short.
+    const source = typed.slice(delimiter, -delimiter);
     try {
       const markup = katex.renderToString(source, { ...OPTIONS, macros: { ...SILENCED } });
       formula.innerHTML = markup.replace(/ style="[^"]*"/g, ""); // The Content-Security-Policy would refuse them.
@@ -37,6 +40,6 @@ export async function renderFormulae(parent) {
 function respell(node) {
   const [first, exceptions] = ALPHABETS[node.getAttribute("mathvariant")] ?? [];
   if (!first || node.children.length) return;
-  const place = (letter) => letter.charCodeAt(0) - (letter < "a" ? 65 : 71);
+  const place = (letter) => letter.charCodeAt(0) - (letter < "a" ? CAPITAL_A : SMALL_A - LETTERS);
   node.textContent = node.textContent.replace(/[A-Za-z]/g, (letter) => exceptions[letter] ?? String.fromCodePoint(first + place(letter)));
 }

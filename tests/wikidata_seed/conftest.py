@@ -20,7 +20,7 @@ def offline(monkeypatch, tmp_path):
             monkeypatch.setenv(f"MATHKG_{name}", f"{url}/{path}")
         monkeypatch.setenv("MATHKG_CONTACT", "operator@example.org")
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-        monkeypatch.setattr(online, "RETRY_WAITS_S", (0, 0))
+        monkeypatch.setattr(online.WikimediaService, "retry_waits", (0, 0))
         yield
 
 

@@ -11,9 +11,9 @@ from typing import Any
 from xxhash import xxh3_64_hexdigest
 
 from kg.errors import InputError, ServiceError
+from kg.support.http_client import TransientError
 from kg.support.progress import Progress
-from kg.support.services import TransientError
-from wikidata_seed.sources.online import CONNECT_TIMEOUT_S, READ_TIMEOUT_S, Access, WikimediaService, cache_folder
+from wikidata_seed.sources.online import READ_TIMEOUT_S, Access, WikimediaService, cache_folder
 
 MAX_LAG_S = 30
 """pywikibot's figure for reads. The usual 5 is for edits, and Wikidata counts its query service's lag against it."""
@@ -36,9 +36,9 @@ class Wiki:
 
     def _request(self, part: str, parameters: dict[str, Any]) -> dict[str, Any]:
         pywikibot = _pywikibot()
-        with _on_our_terms(pywikibot, self._agent) as replies:
+        with _without_own_retries(pywikibot, self._agent) as replies:
             try:
-                family = _family(self.service.url)
+                family = _family(self.service.address)
                 reply = pywikibot.data.api.Request(
                     pywikibot.Site(family.code, family),
                     use_get=len(str(parameters)) <= _LONGEST_GET,
@@ -47,7 +47,7 @@ class Wiki:
             # What pywikibot raises for a reply that it did not expect depends on where it first reads it.
             except (pywikibot.exceptions.Error, OSError, LookupError, TypeError, ValueError, AssertionError) as error:
                 if not replies:
-                    raise self.service.silence(error) from None
+                    raise self.service.no_reply(error, self.service.address) from None
                 reply = {}
         if part not in reply:
             raise self._failure(replies[-1])
@@ -61,8 +61,7 @@ class Wiki:
             return service.refusal(reply.status_code, pause)
         if code:
             return ServiceError(f"{service.host} refused a request: {code}")
-        failure = TransientError if service.has_answered else ServiceError
-        return failure(f"{service.host} did not answer as a MediaWiki API does")
+        return service.unexpected_reply("did not answer as a MediaWiki API does")
 
 
 @cache
@@ -87,12 +86,12 @@ def _family(url: str) -> Any:
 
 
 @contextmanager
-def _on_our_terms(pywikibot: ModuleType, agent: str) -> Iterator[list[Any]]:
-    """The HTTP replies so far. `Service` does the waiting and the retries, since pywikibot's look like a hang."""
+def _without_own_retries(pywikibot: ModuleType, agent: str) -> Iterator[list[Any]]:
+    """The HTTP replies so far. Our client waits and retries, since pywikibot's own waits look like a hang."""
     settings = {
         "max_retries": 0,
         "minthrottle": 0,
-        "socket_timeout": (CONNECT_TIMEOUT_S, READ_TIMEOUT_S),
+        "socket_timeout": (WikimediaService.connect_seconds, READ_TIMEOUT_S),
         "user_agent_format": agent + " {pwb}",
     }
     replies: list[Any] = []

@@ -15,9 +15,8 @@ from kg.errors import ServiceError
 from kg.iris import WIKIDATA
 from kg.storage.links import QID
 from kg.support.progress import Progress, silent
-from kg.support.services import TransientError
 from wikidata_seed.sources.items import LANGUAGES, Checked, Item, Wanted
-from wikidata_seed.sources.online import CONNECT_TIMEOUT_S, READ_TIMEOUT_S, Access, WikimediaService
+from wikidata_seed.sources.online import READ_TIMEOUT_S, Access, WikimediaService
 from wikidata_seed.sources.spellings import spellings
 
 NAMES_PER_QUERY = 300
@@ -103,7 +102,8 @@ class QueryService:
     def _select(self, variables: str, body: str) -> list[Row]:
         if not self._service.has_answered:
             # One timeout covers connecting and answering, so a question that takes no time finds a dead line sooner.
-            self._service.send(partial(self._request, "SELECT (1 AS ?one) WHERE {}", ["one"], CONNECT_TIMEOUT_S))
+            probe = "SELECT (1 AS ?one) WHERE {}"
+            self._service.send(partial(self._request, probe, ["one"], self._service.connect_seconds))
         query = (
             f"{_PREFIXES}SELECT DISTINCT {variables} WHERE {{\n{body}\n}} ORDER BY {variables} LIMIT {ROWS_PER_PAGE}"
         )
@@ -117,7 +117,7 @@ class QueryService:
 
     def _request(self, query: str, needed: list[str], timeout: int) -> list[Row]:
         service = self._service
-        client = SPARQLWrapper(service.url, returnFormat=JSON, agent=self._agent)
+        client = SPARQLWrapper(service.address, returnFormat=JSON, agent=self._agent)
         client.setMethod(POST)  # The service caches replies to GET.
         client.setOnlyConneg(True)
         client.setTimeout(timeout)
@@ -128,13 +128,13 @@ class QueryService:
         except HTTPError as error:
             raise service.refusal(error.code, error.headers.get("Retry-After")) from None
         except EndPointInternalError:
-            raise service.refusal(500, None) from None
+            raise service.refusal(http.client.INTERNAL_SERVER_ERROR, None) from None
         except SPARQLWrapperException as error:
             raise ServiceError(
                 f"{service.host} refused the query ({type(error).__name__}); check the address"
             ) from None
         except (OSError, http.client.HTTPException) as error:
-            raise service.silence(error) from None
+            raise service.no_reply(error, service.address) from None
         try:
             rows = orjson.loads(body)["results"]["bindings"]
             if all("value" in row[name] for row in rows for name in needed):
@@ -142,8 +142,7 @@ class QueryService:
         except (ValueError, KeyError, TypeError):
             pass
         # Blazegraph ends a reply in the middle, under status 200, when its time runs out.
-        failure = TransientError if service.has_answered else ServiceError
-        raise failure(f"{service.host} did not answer with SPARQL results")
+        raise service.unexpected_reply("did not answer with SPARQL results")
 
 
 def _plain(node: dict[str, str]) -> str:

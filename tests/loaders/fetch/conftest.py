@@ -12,8 +12,6 @@ from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import pytest
 
-from loaders.fetch import service
-
 NOTHING_FOUND = {
     "result": None,
     "status": {"execution": "Entry not found!", "internal_code": "successful access. No results found."},
@@ -155,7 +153,7 @@ def dead_address(monkeypatch):
 def sleeps(monkeypatch):
     """The pauses that the client asked for, which take no time."""
     asked = []
-    monkeypatch.setattr(service, "time", SimpleNamespace(sleep=asked.append))
+    monkeypatch.setattr("kg.support.http_client.time", SimpleNamespace(sleep=asked.append))
     return asked
 
 

@@ -7,6 +7,7 @@ from kg.storage.folder import GraphFolder
 from kg.storage.links import Link
 from loaders.links import store_links
 from queries.endpoint import publishing
+from queries.endpoint.client import Client
 from tests.queries.endpoint.standin import standing_in
 from tests.queries.endpoint.virtuoso import PASSWORD
 from tests.support import mathkg, write_jsonl
@@ -48,7 +49,7 @@ def signed_in():
 
 @pytest.fixture
 def standin(monkeypatch):
-    monkeypatch.setattr(publishing, "SECONDS_BEFORE_RETRIES", (0, 0))
+    monkeypatch.setattr(Client, "retry_waits", (0, 0))
     monkeypatch.setattr(publishing, "STORE_CHUNK_BYTES", 100_000)
     monkeypatch.setattr(publishing, "SECONDS_TO_MOVE_ON", 0)
     with standing_in() as running:

@@ -67,7 +67,7 @@ def test_chunks_are_bounded_and_a_busy_server_gets_another_try(graph, standin):
 
 def test_a_server_that_is_busy_when_it_should_count_gets_the_pause_it_asks_for(graph, standin, monkeypatch):
     pauses, replies = [], [Response(status=429, headers={"Retry-After": "7"})]
-    monkeypatch.setattr(publishing, "time", SimpleNamespace(sleep=pauses.append))
+    monkeypatch.setattr("kg.support.http_client.time", SimpleNamespace(sleep=pauses.append))
     standin.interfere = lambda request: "COUNT" in request.form.get("query", "") and replies and replies.pop()
     assert publish(graph, standin).sent and pauses == [7]
 

@@ -5,7 +5,8 @@ from pyoxigraph import Literal, Store
 
 from kg.errors import QueryError
 from kg.iris import Iris
-from queries.endpoint.tokens import Refused, read_tokens, written
+from queries.endpoint.tokens import read_tokens, written
+from queries.refusals import Refused
 
 
 def rewritten(query):
@@ -61,6 +62,14 @@ def test_a_string_stays_that_string(text):
 def test_what_reaches_beyond_the_graph_is_refused(query):
     with pytest.raises(Refused):
         rewritten(query)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["SERVICE", "service SILENT", "?s ?p 1SERVICE", "?s ?p trueSERVICE", "SERVICE#comment\n"]
+)
+def test_service_is_refused_in_the_words_of_the_local_store(pattern):
+    with pytest.raises(Refused, match="SERVICE is refused"):
+        rewritten(f"ASK {{ {pattern} <urn:nowhere> {{ ?s ?p ?o }} }}")
 
 
 @given(st.text("SELECTPRFIXBAS <>{}()'\"\\:?#^@.1\n", max_size=30))

@@ -1,4 +1,4 @@
-"""Refusing `SERVICE`, by asking the store's own parser. Every check on the text alone misses some spelling."""
+"""Why a stranger's query is not run, by the local store or by a SPARQL server."""
 
 import re
 import secrets
@@ -7,19 +7,34 @@ from typing import Any
 
 from pyoxigraph import Store
 
-_WORD = re.compile("(?<=s)ervic(?=e)", re.IGNORECASE)
+from kg.errors import QueryError
+
+MAX_CAUSE_CHARS = 300
+"""Of a parser's or a server's message. A parser lists every token that it would have taken."""
+
+_STEM = "ervic"
+_WORD = re.compile(f"(?<=s){_STEM}(?=e)", re.IGNORECASE)
 _NEVER_VALID = "\n\0"
 _POSITION = re.compile(r"\d+:\d+")
 
 
-class Federated(Exception):
-    """The query uses `SERVICE`."""
+class Refused(QueryError):
+    """Sound SPARQL, perhaps, but it would reach beyond the graph."""
+
+
+def brief(cause: object) -> str:
+    return " ".join(str(cause).split())[:MAX_CAUSE_CHARS]
+
+
+def malformed(cause: object) -> QueryError:
+    return QueryError(f"not a SPARQL 1.1 query (updates are refused): {brief(cause)}")
 
 
 def refuse_federation(query: str, **options: Any) -> None:
     """Return only for a query that needs no `SERVICE` keyword to parse.
 
-    With the word misspelt throughout, a variable, name, string or comment is as valid as before; the keyword is not.
+    Every check on the text alone misses some spelling, so the store's own parser is asked. With the word misspelt
+    throughout, a variable, name, string or comment is as valid as before; the keyword is not.
     """
     if not _WORD.search(query):
         return
@@ -27,7 +42,9 @@ def refuse_federation(query: str, **options: Any) -> None:
     if error := _syntax_error(misspelt, options):
         # With an ending that never parses, nothing runs. The parser gets further only through the keyword.
         with_word, without = (_syntax_error(text + _NEVER_VALID, options) for text in (query, misspelt))
-        raise error if _POSITION.findall(str(with_word))[:1] == _POSITION.findall(str(without))[:1] else Federated
+        if _POSITION.findall(str(with_word))[:1] == _POSITION.findall(str(without))[:1]:
+            raise error
+        raise Refused("SERVICE is refused: this endpoint makes no requests to others")
 
 
 def _syntax_error(query: str, options: dict[str, Any]) -> SyntaxError | None:
@@ -42,7 +59,7 @@ def _misspelt(query: str) -> str:
     """Names stay distinct and keep their length, and the query's author cannot foresee them."""
     letters = ""
     while letters in query.lower():
-        letters = "".join(secrets.choice(string.ascii_lowercase) for _ in range(5))
+        letters = "".join(secrets.choice(string.ascii_lowercase) for _ in range(len(_STEM)))
 
     def in_same_case(found: re.Match[str]) -> str:
         return "".join(new.upper() if old.isupper() else new for old, new in zip(found[0], letters, strict=True))
