@@ -1,5 +1,6 @@
 """Rows of Excel workbooks and Parquet files."""
 
+import os
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -8,32 +9,34 @@ from typing import Any
 from kg.errors import InputError
 from loaders.formats.delimited import Row
 from loaders.formats.input_file import InputFile, check_expansion
+from loaders.formats.limits import MAX_COLUMNS
 
-MAX_COLUMNS = 1000
 MAX_SHEET_ROWS = 1_048_576
+_PARQUET_BATCH_ROWS = 64
+"""Few, since a dictionary can repeat one long value in every row."""
 
 
-def sheets(source: InputFile) -> Iterator[tuple[str, Iterator[Row]]]:
+def sheets(input_file: InputFile) -> Iterator[tuple[str, Iterator[Row]]]:
     """The name and rows of each visible sheet."""
     import openpyxl
 
-    file = source.seekable()
+    file = input_file.seekable()
     try:
         members = zipfile.ZipFile(file).infolist()
-        check_expansion(file.seek(0, 2), sum(member.file_size for member in members), source.name)
+        check_expansion(file.seek(0, os.SEEK_END), sum(member.file_size for member in members), input_file.name)
         with warnings.catch_warnings(action="ignore"):  # About styles, which we do not read.
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error class of its own for a damaged file.
         cause = "is not a readable .xlsx workbook; unpack an archive, or save the sheet as .xlsx or CSV"
-        raise InputError(cause, source.name) from error
+        raise InputError(cause, input_file.name) from error
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
-            yield sheet.title, _sheet_rows(sheet, source)
+            yield sheet.title, _sheet_rows(sheet, input_file)
 
 
-def _sheet_rows(sheet: Any, source: InputFile) -> Iterator[Row]:
+def _sheet_rows(sheet: Any, input_file: InputFile) -> Iterator[Row]:
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()  # Some programs state a wrong size.
@@ -46,28 +49,27 @@ def _sheet_rows(sheet: Any, source: InputFile) -> Iterator[Row]:
             if any(cell is not None and str(cell).strip() for cell in cells):
                 yield number, cells, None
     except Exception as error:
-        raise InputError(f"the sheet {sheet.title} is damaged ({error})", source.name, number + 1) from error
+        raise InputError(f"the sheet {sheet.title} is damaged ({error})", input_file.name, number + 1) from error
 
 
-def parquet_rows(source: InputFile) -> Iterator[Row]:
+def parquet_rows(input_file: InputFile) -> Iterator[Row]:
     """The column names as row 0, then the rows from 1."""
     import pyarrow
     import pyarrow.parquet
 
-    file = source.seekable()
+    file = input_file.seekable()
     try:
-        size = file.seek(0, 2)
+        size = file.seek(0, os.SEEK_END)
         table = pyarrow.parquet.ParquetFile(file)
         groups = (table.metadata.row_group(index) for index in range(table.num_row_groups))
-        check_expansion(size, sum(group.total_byte_size for group in groups), source.name)
+        check_expansion(size, sum(group.total_byte_size for group in groups), input_file.name)
         yield 0, table.schema_arrow.names, None
         number = unpacked = 0
-        # Small batches, since a dictionary can repeat one long value in every row.
-        for batch in table.iter_batches(batch_size=64, use_threads=False):
+        for batch in table.iter_batches(batch_size=_PARQUET_BATCH_ROWS, use_threads=False):
             unpacked += batch.nbytes
-            check_expansion(size, unpacked, source.name)
+            check_expansion(size, unpacked, input_file.name)
             for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 number += 1
                 yield number, cells, None
     except (pyarrow.ArrowException, UnicodeError) as error:
-        raise InputError(f"is not a readable Parquet file ({error})", source.name) from None
+        raise InputError(f"is not a readable Parquet file ({error})", input_file.name) from None

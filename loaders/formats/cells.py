@@ -16,6 +16,9 @@ MISSING = frozenset(
     ["", "-", "–", "—", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "null", "NULL", "\\N"]
 )
 
+_LONGEST_MISSING = max(map(len, MISSING))
+_EXACT_IN_A_SPREADSHEET = 1e15
+"""A spreadsheet keeps 15 digits of a number."""
 _UNPRINTABLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]"
 )
@@ -25,6 +28,7 @@ _LIST_START = re.compile(r"""\[\s*(?:['"]|\]$|(?:None|null)\s*[,\]])""")
 _ESCAPE = re.compile(r"""\\(?:([\\'"/])|x([0-9a-f]{2})|u([0-9a-fA-F]{4})|[nt](?![a-z]))""")
 _NESTING = re.compile(r"\\.|[$(\[{)\]}\",;|\n·•]")
 _DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
+_YEARS = range(1400, 2200)
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|2[01])\d\d(?!\d)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*")
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
@@ -36,7 +40,7 @@ def cell_text(cell: object) -> str:
         return cell.strip()
     if cell is None or cell != cell:
         return ""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < _EXACT_IN_A_SPREADSHEET:
         return str(int(cell))
     return str(cell)
 
@@ -59,7 +63,7 @@ def read_text(value: Any, field: str) -> str:
     if not value.isascii():
         value = unicodedata.normalize("NFC", value)
     value = value.strip()
-    return "" if (len(value) < 5 and value in MISSING) or value.startswith(WITHHELD) else value
+    return "" if (len(value) <= _LONGEST_MISSING and value in MISSING) or value.startswith(WITHHELD) else value
 
 
 def given(texts: Iterable[str | None]) -> list[str]:
@@ -186,7 +190,7 @@ def read_doi(value: Any, notes: list[str]) -> str | None:
 
 
 def read_year(value: Any, notes: list[str]) -> int | None:
-    if type(value) is int and 1400 <= value < 2200:
+    if type(value) is int and value in _YEARS:
         return value
     if not (text := read_text(value, "year")):
         return None

@@ -8,10 +8,11 @@ from typing import Any
 
 from loaders.formats.faults import Rejected
 from loaders.formats.input_file import InputFile
-from loaders.formats.limits import MAX_RECORD_CHARS
+from loaders.formats.limits import MAX_COLUMNS, MAX_RECORD_CHARS
 
 HEADER_SEARCH_ROWS = 50
 SEPARATORS = "\t,;|"
+_LONGEST_HEADER_LINE = 20_000
 
 Row = tuple[int, Sequence[Any], object]
 """A row's line, its cells, and what to show of it if it is rejected."""
@@ -24,23 +25,25 @@ def split_line(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def delimited_rows(source: InputFile, count_fields: Callable[[Sequence[object]], int]) -> Iterator[Row | Rejected]:
+def delimited_rows(input_file: InputFile, count_fields: Callable[[Sequence[object]], int]) -> Iterator[Row | Rejected]:
     """The rows that are not blank. `count_fields` says how much a row looks like the header."""
-    lines = source.lines()
+    lines = input_file.lines()
     opening = list(islice(lines, HEADER_SEARCH_ROWS))
 
     def merit(trial: tuple[str, list[str]]) -> tuple[int, int]:
-        fields = count_fields(trial[1][:1000])
+        fields = count_fields(trial[1][:MAX_COLUMNS])
         return fields, fields and len(trial[1])
 
-    trials = [(separator, split_line(line[:20_000], separator)) for line in opening for separator in SEPARATORS]
+    trials = [
+        (separator, split_line(line[:_LONGEST_HEADER_LINE], separator)) for line in opening for separator in SEPARATORS
+    ]
     separator, header = max(trials, key=merit, default=(",", []))
     if not count_fields(header):
         separator = max(SEPARATORS, key=lambda mark: sum(mark in line for line in opening))
-    return _rows(chain(opening, lines), separator, len(header), source)
+    return _rows(chain(opening, lines), separator, len(header), input_file)
 
 
-def _rows(lines: Iterable[str], separator: str, width: int, source: InputFile) -> Iterator[Row | Rejected]:
+def _rows(lines: Iterable[str], separator: str, width: int, input_file: InputFile) -> Iterator[Row | Rejected]:
     taken: list[str] = []
     returned: deque[str] = deque()
     number, suspect_until, size = 1, 0, 0
@@ -52,7 +55,7 @@ def _rows(lines: Iterable[str], separator: str, width: int, source: InputFile) -
             size = size + len(line) if taken else len(line)
             taken.append(line)
             if size > MAX_RECORD_CHARS:
-                raise source.oversized(number)
+                raise input_file.oversized(number)
             yield line
 
     while True:

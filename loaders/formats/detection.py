@@ -25,11 +25,11 @@ _ROOT_ELEMENT_CHARS = 4000
 """How far into an XML file its root element is looked for."""
 
 
-def structured_format(source: InputFile) -> str | None:
+def structured_format(input_file: InputFile) -> str | None:
     """The format that the file's name or opening shows; None for a table or plain text."""
-    if source.is_packed_table or source.suffix in TABLE_SUFFIXES:
+    if input_file.is_packed_table or input_file.suffix in TABLE_SUFFIXES:
         return None
-    opening = source.opening
+    opening = input_file.opening
     shown = (name for name, pattern in _BY_OPENING.items() if re.search(pattern, opening, re.MULTILINE))
-    name = _BY_SUFFIX.get(source.suffix) or next(shown, None)
+    name = _BY_SUFFIX.get(input_file.suffix) or next(shown, None)
     return "rdfxml" if name == "xml" and re.search(r"<(?:\w+:)?RDF\s", opening[:_ROOT_ELEMENT_CHARS]) else name

@@ -7,6 +7,8 @@ from typing import Any
 from kg.errors import InputError
 from loaders.formats.faults import excerpt
 
+_LONGEST_HEADER = 100
+
 
 def header_key(header: object) -> str:
     """A header without its case, spaces and punctuation."""
@@ -44,7 +46,7 @@ class Headers:
     def field_of(self, header: object) -> tuple[str, int] | None:
         """The field that `header` names, and how unlikely a name it is for that field."""
         text = str(header)
-        if header is None or len(text) > 100:
+        if header is None or len(text) > _LONGEST_HEADER:
             return None
         key = header_key(text)
         if found := self._known.get(key) or self._known.get(header_key(re.sub(r"\(.*\)|\[.*\]", "", text))):

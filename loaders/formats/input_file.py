@@ -1,6 +1,7 @@
 """An input file as bytes or as lines, unpacked and within the limits."""
 
 import codecs
+import errno
 import gzip
 import io
 import os
@@ -20,6 +21,11 @@ COMMENT_MARKS = ("#", "//", "```")
 MAX_EXPANSION = 200
 """How many times its size a packed file may unpack to, past `FREE_EXPANSION_BYTES`. Real corpora reach about 15."""
 FREE_EXPANSION_BYTES = 1 << 26
+GZIP_MAGIC, ZIP_MAGIC, OLD_OFFICE_MAGIC, PARQUET_MAGIC = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOENT)
+"""`tempfile` gives the last where it can write to none of the folders that it tries."""
+_NUL_SEARCH_CHARS, _MOST_STRAY_NULS = 1000, 2
 
 
 def shown_name(path: "str | os.PathLike[str]") -> str:
@@ -61,7 +67,7 @@ class InputFile:
         self.suffix = Path(path.name.lower().removesuffix(".gz")).suffix
         self.encoding, self._file, self._exit = encoding, file, exit
         stream = packed = _Metered(file, on_bytes)
-        self._gzipped = packed.head.startswith(b"\x1f\x8b")
+        self._gzipped = packed.head.startswith(GZIP_MAGIC)
         if self._gzipped:
             unpacked = gzip.GzipFile(fileobj=io.BufferedReader(packed, HEAD_BYTES))
             stream = _Metered(unpacked, lambda size: check_expansion(packed.position, size, self.name))
@@ -76,7 +82,7 @@ class InputFile:
     @property
     def is_packed_table(self) -> bool:
         """Whether this is a workbook, new or old, or a Parquet file."""
-        return self.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"))
+        return self.head.startswith((ZIP_MAGIC, OLD_OFFICE_MAGIC, PARQUET_MAGIC))
 
     def seekable(self) -> IO[bytes]:
         if not self._gzipped and self._file.seekable():
@@ -85,9 +91,17 @@ class InputFile:
         import shutil
         import tempfile
 
-        copy = self._exit.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        shutil.copyfileobj(self.binary, copy)
-        copy.seek(0)
+        try:
+            with ExitStack() as on_failure:
+                copy = on_failure.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(self.binary, copy)
+                copy.seek(0)
+                self._exit.enter_context(on_failure.pop_all())
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            cause = f"a piped or gzipped table is copied to the temporary folder, which has no room ({error.strerror})"
+            raise InputError(f"{cause}; set TMPDIR to another, or name the plain file", self.name) from None
         return copy
 
     def lines(self) -> Iterator[str]:
@@ -127,15 +141,14 @@ class InputFile:
         return InputError(f"a record is longer than the limit of {limit:,} characters", self.name, line)
 
     def require_text(self) -> None:
-        if self.opening.count("\0", 0, 1000) > 2:
+        if self.opening.count("\0", 0, _NUL_SEARCH_CHARS) > _MOST_STRAY_NULS:
             cause = "is not a text file in " + (self.encoding or "UTF-8")
             raise InputError(f"{cause}; if it was saved as Unicode text, pass --encoding utf-16", self.name)
 
     def _text(self) -> io.TextIOWrapper:
         self.require_text()
-        if self.head.startswith(codecs.BOM_UTF8) and self.head[:3].decode(self.encoding or "utf-8", "replace").strip(
-            "\ufeff"
-        ):
+        mark_as_read = codecs.BOM_UTF8.decode(self.encoding or "utf-8", "replace")
+        if self.head.startswith(codecs.BOM_UTF8) and mark_as_read.strip("\ufeff"):
             raise InputError(f"says that it is UTF-8, not {self.encoding}; read it without --encoding", self.name)
         return io.TextIOWrapper(self.binary, self.encoding or "utf-8")
 
@@ -157,10 +170,10 @@ def open_input(path: Path, encoding: str | None, on_bytes: Callable[[int], None]
     try:
         with ExitStack() as exit:
             file = sys.stdin.buffer if str(path) == "-" else exit.enter_context(path.open("rb"))
-            source = InputFile(path, file, encoding, on_bytes, exit)
-            if not source.opening and len(source.head) < HEAD_BYTES:
-                raise InputError("is empty", source.name)
-            yield source
+            input_file = InputFile(path, file, encoding, on_bytes, exit)
+            if not input_file.opening and len(input_file.head) < HEAD_BYTES:
+                raise InputError("is empty", input_file.name)
+            yield input_file
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"the gzip file is damaged or cut short ({error})", shown_name(path)) from None
     except OSError as error:

@@ -24,8 +24,8 @@ _LONGEST_TOKEN = 20
 """An error this near the end of the text read so far may be a number or an escape that was cut in two."""
 
 
-def line_values(source: InputFile) -> Iterator[Parsed | Rejected]:
-    for number, line in enumerate(source.lines(), 1):
+def line_values(input_file: InputFile) -> Iterator[Parsed | Rejected]:
+    for number, line in enumerate(input_file.lines(), 1):
         try:
             yield number, orjson.loads(line), line
         except orjson.JSONDecodeError:
@@ -69,8 +69,8 @@ def _contents(value: Any) -> list[Any] | None:
 class JsonValues:
     """The values of a JSON text, with a long list given item by item so that it is never held whole."""
 
-    def __init__(self, source: InputFile) -> None:
-        self._source, self._chunks = source, source.chunks()
+    def __init__(self, input_file: InputFile) -> None:
+        self._input_file, self._chunks = input_file, input_file.chunks()
         self._text, self._position, self._line = "", 0, 1
 
     def read(self) -> Iterator[Parsed]:
@@ -107,7 +107,7 @@ class JsonValues:
                 cut_short = len(self._text) - getattr(error, "pos", 0) < _LONGEST_TOKEN or "Unterminated" in str(error)
                 if cut_short and self._fill():
                     continue
-                raise InputError(_cause(error), self._source.name, self._line + before) from None
+                raise InputError(_cause(error), self._input_file.name, self._line + before) from None
             if end < len(self._text) or not self._fill():
                 parsed = self._line, value, None
                 self._advance(end)
@@ -116,7 +116,7 @@ class JsonValues:
     def _expect(self, mark: str) -> None:
         if (found := self._peek()) != mark:
             cause = f"not valid JSON (expecting '{mark}')" if found else "the JSON is cut short"
-            raise InputError(cause, self._source.name, self._line)
+            raise InputError(cause, self._input_file.name, self._line)
         self._advance(self._position + 1)
 
     def _peek(self) -> str:
@@ -135,7 +135,7 @@ class JsonValues:
         pieces = [self._text[self._position :]]
         size = held = len(pieces[0])
         if held > MAX_RECORD_CHARS:
-            raise self._source.oversized(self._line)
+            raise self._input_file.oversized(self._line)
         while size < 2 * held + HEAD_BYTES and (piece := next(self._chunks, "")):
             pieces.append(piece)
             size += len(piece)

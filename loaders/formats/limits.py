@@ -5,3 +5,5 @@ MAX_RECORD_CHARS = 32_000_000
 MAX_ID_CHARS = 500
 MAX_KEYWORD_CHARS = 2_000
 MAX_LIST_ITEMS = 50_000
+MAX_COLUMNS = 1000
+"""Columns past these are not searched for a header, nor read from a workbook."""

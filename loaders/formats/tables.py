@@ -11,8 +11,11 @@ from loaders.formats.cells import cell_text
 from loaders.formats.delimited import HEADER_SEARCH_ROWS, Row, delimited_rows
 from loaders.formats.faults import Rejected, excerpt
 from loaders.formats.headers import ColumnMap, Headers, header_key, pick
-from loaders.formats.input_file import COMMENT_MARKS, InputFile, open_input
+from loaders.formats.input_file import COMMENT_MARKS, OLD_OFFICE_MAGIC, PARQUET_MAGIC, ZIP_MAGIC, InputFile, open_input
+from loaders.formats.limits import MAX_COLUMNS
 from loaders.formats.options import DEFAULT_OPTIONS, ReadOptions
+
+_QUOTED_HEADER_CHARS = 150
 
 
 @dataclass
@@ -34,7 +37,7 @@ class Table:
                 continue
             line, cells, raw = row
             if width == 1 < len(cells) and isinstance(raw, str):
-                yield line, [raw.strip()], raw  # With one column, nothing separates.
+                yield line, [raw.strip()], raw  # A table of one column has no separator.
             elif len(cells) > width and any(map(cell_text, cells[width:])):
                 cause = f"the row has {len(cells)} cells and the header {width}; quote any cell that holds a separator"
                 yield Rejected(line, cause, raw_text(raw, cells))
@@ -65,7 +68,7 @@ class Table:
     def lacks(self, what: str, field: str) -> InputError:
         if not self.header:
             return InputError("the file is empty", self.file)
-        found = excerpt(", ".join(filter(None, map(cell_text, self.header))), 150)
+        found = excerpt(", ".join(filter(None, map(cell_text, self.header))), _QUOTED_HEADER_CHARS)
         return InputError(
             f"{what} among the headers ({found}); name one with --column {field}=HEADER", self.file, self.line
         )
@@ -75,18 +78,18 @@ def raw_text(raw: object, cells: Sequence[Any]) -> str:
     return raw.rstrip("\n") if isinstance(raw, str) else "\t".join(map(cell_text, cells))
 
 
-def open_table(source: InputFile, headers: Headers) -> Table:
+def open_table(input_file: InputFile, headers: Headers) -> Table:
     """The table in `source`, from the row that names the most fields. Of a workbook, the sheet that does."""
-    if source.head.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("is an old or password-protected Office file; save it as .xlsx or CSV", source.name)
-    if source.head.startswith(b"PAR1"):
+    if input_file.head.startswith(OLD_OFFICE_MAGIC):
+        raise InputError("is an old or password-protected Office file; save it as .xlsx or CSV", input_file.name)
+    if input_file.head.startswith(PARQUET_MAGIC):
         from loaders.formats.binary_tables import parquet_rows
 
-        table = _from_header(parquet_rows(source), headers, source.name, search=1)
-    elif source.head.startswith(b"PK\x03\x04"):
-        table = _best_sheet(source, headers)
+        table = _from_header(parquet_rows(input_file), headers, input_file.name, search=1)
+    elif input_file.head.startswith(ZIP_MAGIC):
+        table = _best_sheet(input_file, headers)
     else:
-        table = _from_header(delimited_rows(source, headers.count), headers, source.name)
+        table = _from_header(delimited_rows(input_file, headers.count), headers, input_file.name)
     for field, header in headers.chosen.items():
         if field not in table.layout:
             raise table.lacks(f'no column "{header}"', field)
@@ -102,7 +105,7 @@ def _from_header(
         return Table(file, (), None, {}, iter(opening))
 
     def merit(candidate: tuple[int, Row]) -> tuple[int, bool]:
-        cells = candidate[1][1][:1000]
+        cells = candidate[1][1][:MAX_COLUMNS]
         fields = headers.count(cells)
         return fields, fields > 0 and sum(map(bool, cells)) > 1  # A title such as "Keywords" stands alone.
 
@@ -111,17 +114,21 @@ def _from_header(
     return Table(file, header, line or None, layout, chain(opening[position + 1 :], rows))
 
 
-def _best_sheet(source: InputFile, headers: Headers) -> Table:
+def _best_sheet(input_file: InputFile, headers: Headers) -> Table:
     from loaders.formats.binary_tables import sheets
 
-    tables = {name: _from_header(rows, headers, source.name) for name, rows in sheets(source)}
+    tables = {name: _from_header(rows, headers, input_file.name) for name, rows in sheets(input_file)}
     filled = {name: table for name, table in tables.items() if table.header}
-    best = max(filled.values(), key=lambda table: len(table.layout), default=Table(source.name, (), None, {}, iter(())))
+    best = max(
+        filled.values(), key=lambda table: len(table.layout), default=Table(input_file.name, (), None, {}, iter(()))
+    )
     # A sheet of notes may name a field or two. One that names nearly as many as the best holds data too.
     enough = len(best.layout) - (len(best.layout) > 2)
     alike = [name for name, table in filled.items() if table.layout and len(table.layout) >= enough]
     if len(alike) > 1:
-        raise InputError(f"the sheets {', '.join(alike)} each hold such a table; save one sheet to a file", source.name)
+        raise InputError(
+            f"the sheets {', '.join(alike)} each hold such a table; save one sheet to a file", input_file.name
+        )
     return best
 
 
@@ -133,8 +140,8 @@ def read_rows(
     The `required` and `optional` headers are found in any case and spacing, and come back as spelt here, an absent
     optional one with empty cells. Other columns keep the file's headers. A malformed row raises `InputError`.
     """
-    with open_input(path, options.encoding) as source:
-        table = open_table(source, Headers(dict.fromkeys((*required, *optional), ""), options.columns))
+    with open_input(path, options.encoding) as input_file:
+        table = open_table(input_file, Headers(dict.fromkeys((*required, *optional), ""), options.columns))
         table.require(*required)
         named = {column for columns in table.layout.values() for column in columns}
         for position, header in enumerate(table.header):

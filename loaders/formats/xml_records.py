@@ -15,7 +15,7 @@ MAX_XML_RECORD_BYTES = 10_000_000
 Element: TypeAlias = etree._Element
 
 
-def xml_records(source: InputFile, *names: str, what: str, containers: tuple[str, ...] = ()) -> Iterator[Element]:
+def xml_records(input_file: InputFile, *names: str, what: str, containers: tuple[str, ...] = ()) -> Iterator[Element]:
     """Each element with one of `names`, in any namespace. It is emptied when the next is asked for.
 
     A file with none is an error, unless its root is one of `containers`.
@@ -23,7 +23,7 @@ def xml_records(source: InputFile, *names: str, what: str, containers: tuple[str
     parser = etree.XMLPullParser(
         ("end",),
         tag=[f"{{*}}{name}" for name in names],
-        encoding="utf-8" if source.encoding else None,
+        encoding="utf-8" if input_file.encoding else None,
         resolve_entities="internal",
         load_dtd=False,
         no_network=True,
@@ -32,7 +32,7 @@ def xml_records(source: InputFile, *names: str, what: str, containers: tuple[str
     )
     pending, found, line = 0, False, None
     try:
-        for block in _blocks(source):
+        for block in _blocks(input_file):
             parser.feed(block)
             pending += len(block)
             for _, element in parser.read_events():
@@ -43,26 +43,26 @@ def xml_records(source: InputFile, *names: str, what: str, containers: tuple[str
                     del element.getparent()[0]
             if pending > MAX_XML_RECORD_BYTES:
                 raise InputError(
-                    f"a record is longer than the limit of {MAX_XML_RECORD_BYTES:,} bytes", source.name, line
+                    f"a record is longer than the limit of {MAX_XML_RECORD_BYTES:,} bytes", input_file.name, line
                 )
         root = local_name(parser.close())
     except etree.XMLSyntaxError as error:
         cause = re.sub(r", line \d+, column \d+.*", "", error.msg or "").strip()
         if "Premature end" in cause:
-            raise InputError("the XML is cut short; get the whole file again", source.name, error.lineno) from None
+            raise InputError("the XML is cut short; get the whole file again", input_file.name, error.lineno) from None
         advice = "; name its encoding with --encoding" if re.search("encoding|UTF-8", cause, re.IGNORECASE) else ""
-        raise InputError(f"not well-formed XML ({cause}){advice}", source.name, error.lineno or None) from None
+        raise InputError(f"not well-formed XML ({cause}){advice}", input_file.name, error.lineno or None) from None
     if not found and root not in containers:
-        raise InputError(f"holds no {what}; its root element is <{root}>", source.name)
+        raise InputError(f"holds no {what}; its root element is <{root}>", input_file.name)
 
 
-def _blocks(source: InputFile) -> Iterator[bytes]:
+def _blocks(input_file: InputFile) -> Iterator[bytes]:
     """The file as it is, since XML states its own encoding; or as UTF-8 where the user states another."""
     blocks: Iterator[bytes]
-    if source.encoding:
-        blocks = (piece.encode() for piece in source.chunks())
+    if input_file.encoding:
+        blocks = (piece.encode() for piece in input_file.chunks())
     else:
-        blocks = iter(lambda: source.binary.read(HEAD_BYTES), b"")
+        blocks = iter(lambda: input_file.binary.read(HEAD_BYTES), b"")
     first = next(blocks, b"")
     # Editors leave blank lines above the declaration. They move below it, which keeps the line numbers.
     yield re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", first)

@@ -17,8 +17,8 @@ def has_subjects(cells: Sequence[object]) -> bool:
     return len(cells) > 1 and any(_URIS.fullmatch(str(cell)) for cell in cells)
 
 
-def annif_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
-    for row in delimited_rows(source, has_subjects):
+def annif_entries(input_file: InputFile, options: ReadOptions) -> Iterator[Found]:
+    for row in delimited_rows(input_file, has_subjects):
         if isinstance(row, Rejected):
             yield row
             continue

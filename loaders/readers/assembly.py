@@ -18,12 +18,13 @@ from loaders.formats.limits import MAX_FIELD_CHARS, MAX_KEYWORD_CHARS
 from loaders.formats.options import ReadOptions
 from loaders.readers.fields import CLASS_FIELDS
 from loaders.readers.records import Accepted, Entry, Found, Record
+from loaders.readers.reference_notes import ReferenceNotes
 from loaders.schemes.codes import CodeList, CodeReader, code_reader
-from loaders.schemes.notations import MESH, MSC, notation_of
+from loaders.schemes.notations import MESH, MSC, NOTATION_SAMPLE, notation_of
 
-NOTATION_SAMPLE = 500
-"""Without a scheme, this many records decide how the whole file's codes are written."""
-TELLING_TITLE_CHARS = 30
+_NOTATION_SAMPLE_CHARS = 1000
+DISTINCTIVE_TITLE_CHARS = 30
+_MADE_ID_BYTES = 8
 _NO_CODES = CodeList((), None, ())
 
 OnExport = Callable[[ExportHeader], Scheme | None]
@@ -46,6 +47,7 @@ def assemble(
         found = chain(opening, found)
     named = (codes.notation,) if codes.notation in (MSC, MESH) else ()
     class_fields = (*named, *sorted(CLASS_FIELDS, key=lambda field: field in (MSC, MESH))) if options.labelled else ()
+    reference_notes = ReferenceNotes()
     for item in found:
         if not isinstance(item, Entry):
             yield item
@@ -53,7 +55,7 @@ def assemble(
         identifier = ""
         try:
             identifier = cells.read_id(item.fields.get("id"), numeric=item.zbmath)
-            record: Record = _accept(item, identifier, codes, class_fields)
+            record: Record = _accept(item, identifier, codes, class_fields, reference_notes)
         except FieldError as error:
             record = Rejected(item.line, str(error), _raw(item), identifier)
         yield record
@@ -64,12 +66,14 @@ def _notation(sample: list[dict[str, Any]]) -> str:
         if any(fields.get(name) for fields in sample):
             return name
     for name in ("classes", "primary", "subjects", "categories", "references"):
-        if values := [str(fields[name])[:1000] for fields in sample if fields.get(name)]:
+        if values := [str(fields[name])[:_NOTATION_SAMPLE_CHARS] for fields in sample if fields.get(name)]:
             return notation_of(values)
     return next((name for name in (MSC, MESH) if any(name in fields for fields in sample)), notation_of(()))
 
 
-def _accept(entry: Entry, identifier: str, codes: CodeReader, class_fields: tuple[str, ...]) -> Accepted:
+def _accept(
+    entry: Entry, identifier: str, codes: CodeReader, class_fields: tuple[str, ...], reference_notes: ReferenceNotes
+) -> Accepted:
     fields, notes = entry.fields, list(entry.fields.get("notes", ()))
     title = cells.one_line(cells.read_text(fields.get("title"), "title"))
     abstract = cells.read_text(fields.get("abstract"), "abstract")
@@ -77,7 +81,8 @@ def _accept(entry: Entry, identifier: str, codes: CodeReader, class_fields: tupl
     references: tuple[str, ...] = ()
     if value := fields.get("references"):
         references, _, problems = _codes(value, "references", codes, repeats=True)
-        notes += (f"in the references, {problem}" for problem in problems[:3])
+        if problems:
+            notes += reference_notes.about(problems)
     classes, primary = _classes(entry, codes, class_fields, notes) if class_fields else ((), None)
     doi = cells.read_doi(value, notes) if (value := fields.get("doi")) else None
     year = cells.read_year(value, notes) if (value := fields.get("year")) else None
@@ -85,9 +90,11 @@ def _accept(entry: Entry, identifier: str, codes: CodeReader, class_fields: tupl
     if not identifier:
         origin = origin._replace(registry=None, made_id=True)
         # Different works share a title like "Preface", so there the classes tell them apart.
-        telling = abstract or len(title) >= TELLING_TITLE_CHARS
-        content = orjson.dumps([title, cells.one_line(abstract), keywords, references, doi, () if telling else classes])
-        identifier = "doc-" + hashlib.blake2b(content, digest_size=8).hexdigest()
+        distinctive = abstract or len(title) >= DISTINCTIVE_TITLE_CHARS
+        content = orjson.dumps(
+            [title, cells.one_line(abstract), keywords, references, doi, () if distinctive else classes]
+        )
+        identifier = "doc-" + hashlib.blake2b(content, digest_size=_MADE_ID_BYTES).hexdigest()
     document = Document(identifier, title, abstract, keywords, references, classes, primary, doi, year)
     return Accepted(document, entry.line, tuple(notes), origin)
 

@@ -29,12 +29,12 @@ _OTHER_FIELDS = frozenset(["key", "eid", "id", "review", "description", "primary
 logging.getLogger("bibtexparser").setLevel(logging.ERROR)
 
 
-def bibtex_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
+def bibtex_entries(input_file: InputFile, options: ReadOptions) -> Iterator[Found]:
     headers = document_headers(options)
     ignored = _OTHER_FIELDS - {header_key(header) for header in options.columns.values()}
     strings: dict[str, str] = {}
     found = False
-    for start, text in _pieces(source):
+    for start, text in _pieces(input_file):
         for block in Splitter(text).split().blocks:
             line, raw = start + (block.start_line or 0), (block.raw or text).strip()
             if isinstance(block, model.DuplicateBlockKeyBlock):
@@ -53,21 +53,21 @@ def bibtex_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
             except (FieldError, InputError) as error:
                 yield Rejected(line, " ".join(str(error).split()), text.strip(), getattr(block, "key", ""))
     if not found:
-        raise InputError("holds no BibTeX entry", source.name)
+        raise InputError("holds no BibTeX entry", input_file.name)
 
 
-def _pieces(source: InputFile) -> Iterator[tuple[int, str]]:
+def _pieces(input_file: InputFile) -> Iterator[tuple[int, str]]:
     """The text from each entry's start to the next one's, so that the parser never holds the whole file."""
     lines: list[str] = []
     start, size = 1, 0
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(input_file.lines(), 1):
         if _BLOCK_START.match(line):
             yield start, "".join(lines)
             lines, start, size = [], number, 0
         lines.append("\n" if re.match(r"\s*%[^{}]*$|\s*%\s*(?:@|\w+\s*=)", line) else line)
         size += len(line)
         if size > MAX_RECORD_CHARS:
-            raise source.oversized(start)
+            raise input_file.oversized(start)
     yield start, "".join(lines)
 
 

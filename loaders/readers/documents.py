@@ -14,7 +14,7 @@ from loaders.formats.options import DEFAULT_OPTIONS, ReadOptions
 from loaders.readers import exports
 from loaders.readers.annif import has_subjects
 from loaders.readers.assembly import OnExport, assemble
-from loaders.readers.fields import EVIDENCE_FIELDS, document_headers
+from loaders.readers.fields import document_headers, holds_documents
 from loaders.readers.mappings import mapping_entries
 from loaders.readers.records import Record
 
@@ -38,7 +38,7 @@ _MANY_FIELDS = 4
 
 
 def read_documents(
-    source: Path,
+    path: Path,
     options: ReadOptions = DEFAULT_OPTIONS,
     scheme: Scheme | None = None,
     *,
@@ -52,12 +52,12 @@ def read_documents(
     """
     if options.format and options.format not in _READERS:
         raise InputError(f"{options.format} is not a format of documents; the formats are {', '.join(_READERS)}")
-    with open_input(source, options.encoding, on_bytes) as opened:
-        if on_export and exports.OPENING.match(opened.opening):
-            opened.first_line_limit = exports.MAX_HEADER_CHARS
-        module, function = _READERS[options.format or _format_of_documents(opened, options)]
+    with open_input(path, options.encoding, on_bytes) as input_file:
+        if on_export and exports.OPENING.match(input_file.opening):
+            input_file.first_line_limit = exports.MAX_HEADER_CHARS
+        module, function = _READERS[options.format or _format_of_documents(input_file, options)]
         reader = getattr(import_module(f"loaders.readers.{module}"), function)
-        yield from assemble(reader(opened, options), options, scheme, on_export)
+        yield from assemble(reader(input_file, options), options, scheme, on_export)
 
 
 def read_mappings(
@@ -81,28 +81,28 @@ def read_frame(
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
     names = [str(name) for name in frame.columns]
-    if not any(field in document_headers(options).layout(names) for field in EVIDENCE_FIELDS):
+    if not holds_documents(names, document_headers(options).layout(names), options):
         raise InputError(f"no title, abstract, keywords or references among the frame's columns ({', '.join(names)})")
     rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
     plain = ([cell.tolist() if hasattr(cell, "tolist") else cell for cell in row] for row in rows)
     return read_mappings((dict(zip(names, row, strict=True)) for row in plain), options, scheme, on_export)
 
 
-def _format_of_documents(source: InputFile, options: ReadOptions) -> str:
-    if name := structured_format(source):
+def _format_of_documents(input_file: InputFile, options: ReadOptions) -> str:
+    if name := structured_format(input_file):
         return name
-    if source.head.startswith(b"%PDF"):
-        raise InputError("is a PDF file; give the title and abstract as text, or the LaTeX source", source.name)
-    if source.is_packed_table or options.columns:
+    if input_file.head.startswith(b"%PDF"):
+        raise InputError("is a PDF file; give the title and abstract as text, or the LaTeX source", input_file.name)
+    if input_file.is_packed_table or options.columns:
         return "csv"
-    lines = [line for line in source.opening.splitlines()[:HEADER_SEARCH_ROWS] if line.strip()]
+    lines = [line for line in input_file.opening.splitlines()[:HEADER_SEARCH_ROWS] if line.strip()]
     headers = document_headers(options)
     rows = [split_line(line, separator) for line in lines for separator in SEPARATORS]
     if any(_is_header(headers.count(row), len(row)) for row in rows):
         return "csv"
     if any(map(has_subjects, rows)) and not any(map(headers.count, rows[: len(SEPARATORS)])):
         return "annif"
-    return "csv" if source.suffix in TABLE_SUFFIXES or options.labelled else "text"
+    return "csv" if input_file.suffix in TABLE_SUFFIXES or options.labelled else "text"
 
 
 def _is_header(fields: int, cells: int) -> bool:

@@ -55,12 +55,28 @@ def follows_zbmath(header: Sequence[object], layout: ColumnMap) -> bool:
     return origin_by_header(header, layout) == FROM_ZBMATH
 
 
-def table_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
-    table = open_table(source, document_headers(options))
+def holds_documents(header: Sequence[object], layout: ColumnMap, options: ReadOptions) -> bool:
+    """Whether a table has evidence, or else corrects the classes of documents that it names by id.
+
+    Beside ids and classes, a column that we do not know is more likely the text under another name.
+    """
+    if any(field in layout for field in EVIDENCE_FIELDS):
+        return True
+    headers = document_headers(options)
+    all_known = all(headers.field_of(cell) for cell in header if header_key(cell))
+    return options.labelled and "id" in layout and _has_classes(layout) and all_known
+
+
+def _has_classes(layout: ColumnMap) -> bool:
+    return any(field in layout for field in (*CLASS_FIELDS, "primary"))
+
+
+def table_entries(input_file: InputFile, options: ReadOptions) -> Iterator[Found]:
+    table = open_table(input_file, document_headers(options))
     layout = table.layout
-    if not any(field in layout for field in EVIDENCE_FIELDS):
+    if not holds_documents(table.header, layout, options):
         raise table.lacks("no title, abstract, keywords or references", "title")
-    if options.labelled and not any(field in layout for field in (*CLASS_FIELDS, "primary")):
+    if options.labelled and not _has_classes(layout):
         raise table.lacks("no column of classes", "classes")
     zbmath, origin = follows_zbmath(table.header, layout), origin_by_header(table.header, layout)
     for row in table.rows():

@@ -13,16 +13,16 @@ from loaders.readers.records import Found
 _SAMPLED_LINES = 40
 
 
-def json_entries(source: InputFile, options: ReadOptions) -> Iterator[Found | ExportHeader]:
-    values = line_values(source) if _has_a_record_a_line(source) else JsonValues(source).read()
-    return mapping_entries(without_envelopes(values), options, source.name)
+def json_entries(input_file: InputFile, options: ReadOptions) -> Iterator[Found | ExportHeader]:
+    values = line_values(input_file) if _has_a_record_a_line(input_file) else JsonValues(input_file).read()
+    return mapping_entries(without_envelopes(values), options, input_file.name)
 
 
-def _has_a_record_a_line(source: InputFile) -> bool:
-    opening = source.opening.replace("\r", "\n").split("\n", _SAMPLED_LINES)[:_SAMPLED_LINES]
+def _has_a_record_a_line(input_file: InputFile) -> bool:
+    opening = input_file.opening.replace("\r", "\n").split("\n", _SAMPLED_LINES)[:_SAMPLED_LINES]
     lines = [line.rstrip() for line in opening if line.strip() and not line.startswith(COMMENT_MARKS)]
     whole = sum(line.startswith("{") and line.endswith(("}", "},")) for line in lines)
-    if not lines or lines[0].startswith("[") or ENVELOPE_START.match(source.opening):
+    if not lines or lines[0].startswith("[") or ENVELOPE_START.match(input_file.opening):
         return False
-    named = (source.suffix in (".jsonl", ".ndjson") or bool(exports.OPENING.match(lines[0]))) and lines[0] != "{"
+    named = (input_file.suffix in (".jsonl", ".ndjson") or bool(exports.OPENING.match(lines[0]))) and lines[0] != "{"
     return named or (2 * whole >= len(lines) and (whole > 1 or len(lines) == 1) and lines[0] != "{")

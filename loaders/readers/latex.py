@@ -14,6 +14,8 @@ from loaders.readers.tex_text import MAX_TEX_CHARS, tex_to_text
 
 MAX_MACRO_DEPTH = 4
 MAX_MACROS = 2000
+_HEADING_SEARCH_CHARS = 20 * MAX_TEX_CHARS
+_LONGEST_PARAGRAPH = 2000
 _COMMENT = re.compile(r"(\\.)|%.*\n?[ \t]*")
 _OPTION = r"\*?\s*(?:\[[^\]]{0,1000}\]\s*)?"
 _DEFINITION = re.compile(
@@ -38,14 +40,14 @@ _PARAGRAPH_END = re.compile(
 )
 
 
-def latex_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
-    tex = _COMMENT.sub(lambda match: match[1] or "", source.whole_text())
+def latex_entries(input_file: InputFile, options: ReadOptions) -> Iterator[Found]:
+    tex = _COMMENT.sub(lambda match: match[1] or "", input_file.whole_text())
     try:
         fields = _manuscript_fields(tex)
     except FieldError as error:
-        raise InputError(str(error), source.name) from None
+        raise InputError(str(error), input_file.name) from None
     if not (fields["title"] or fields["abstract"] or fields["keywords"]):
-        raise InputError("has no \\title, abstract or keywords; give the manuscript's main file", source.name)
+        raise InputError("has no \\title, abstract or keywords; give the manuscript's main file", input_file.name)
     yield Entry(1, fields)
 
 
@@ -104,9 +106,9 @@ def _parts(tex: str, names: str) -> Iterator[str]:
 
 def _paragraph(tex: str, heading: re.Pattern[str]) -> list[str]:
     """What follows a heading that the author set by hand."""
-    if not (match := heading.search(tex, 0, 20 * MAX_TEX_CHARS)):
+    if not (match := heading.search(tex, 0, _HEADING_SEARCH_CHARS)):
         return []
-    rest = tex[match.end() : match.end() + 2000].lstrip()
+    rest = tex[match.end() : match.end() + _LONGEST_PARAGRAPH].lstrip()
     for ending in (_PARAGRAPH_END, _KEYWORDS_HEADING, _CLASSES_HEADING):
         rest = ending.split(rest, maxsplit=1)[0]
     return [rest]

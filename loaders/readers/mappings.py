@@ -16,6 +16,8 @@ from loaders.readers.fields import document_headers, follows_zbmath, origin_by_h
 from loaders.readers.records import Entry, Found, Origin
 from loaders.readers.zbmath_json import is_zbmath_record, zbmath_entry
 
+_REMEMBERED_LAYOUTS = 256
+
 
 def mapping_entries(
     parsed: Iterable[Parsed | Rejected], options: ReadOptions, file: str | None
@@ -23,7 +25,7 @@ def mapping_entries(
     headers = document_headers(options)
     unseen = dict(headers.chosen)
 
-    @lru_cache(maxsize=256)
+    @lru_cache(maxsize=_REMEMBERED_LAYOUTS)
     def plan(keys: tuple[object, ...]) -> tuple[ColumnMap, bool, bool, Origin]:
         layout = headers.layout(keys)
         for field in layout:

@@ -15,10 +15,10 @@ _TAGGED = re.compile(r"([A-Z]{2,4})\s{0,3}-(?:\s|$|(?<=PMID-))")
 _SECTION_LABEL = re.compile(r"(?:^|(?<=[.?!)] ))(?:AIM|[A-Z][A-Z ,/&-]{2,40}[A-Z]): ")
 
 
-def nbib_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
+def nbib_entries(input_file: InputFile, options: ReadOptions) -> Iterator[Found]:
     lines: list[str] = []
     start = size = 0
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(input_file.lines(), 1):
         if line.lstrip("\ufeff \t").startswith("PMID-"):
             if lines:
                 yield _entry(lines, start)
@@ -27,9 +27,9 @@ def nbib_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
             lines.append(line)
             size += len(line)
             if size > MAX_RECORD_CHARS:
-                raise source.oversized(start)
+                raise input_file.oversized(start)
     if not lines:
-        raise InputError("holds no PubMed record; each starts with a line such as PMID- 123", source.name)
+        raise InputError("holds no PubMed record; each starts with a line such as PMID- 123", input_file.name)
     yield _entry(lines, start)
 
 

@@ -13,9 +13,9 @@ _HEADING = re.compile(
 )
 
 
-def text_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
+def text_entries(input_file: InputFile, options: ReadOptions) -> Iterator[Found]:
     """One document. A short first line above a gap is its title, and headings such as `Keywords:` are followed."""
-    text = source.whole_text().strip()
+    text = input_file.whole_text().strip()
     opening, *sections = _HEADING.split(text)
     parts: dict[str, list[str]] = {"title": [], "abstract": [], "keywords": []}
     first, *rest = re.split(r"\n\s*\n", opening.strip(), maxsplit=1)

@@ -52,14 +52,14 @@ class _Text(str):
 class _Graph:
     """The few properties that describe documents. Triples come in any order, so they are held until the end."""
 
-    def __init__(self, source: InputFile, format: str | None) -> None:
+    def __init__(self, input_file: InputFile, format: str | None) -> None:
         self.articles: dict[str, None] = {}
         self.base: str | None = None
         """Set where a graph of ours wrote the file."""
         self._values: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._name = cache(self._name_of)
         names: dict[Any, str] = {}
-        for quad in read_triples(source, format):
+        for quad in read_triples(input_file, format):
             predicate = quad.predicate
             if (name := names.get(predicate)) is None:
                 name = names[predicate] = _property_name(predicate.value)
@@ -107,10 +107,10 @@ def _name_in_iri(iri: str, by: str) -> str:
     return local_part(iri) if by == "notation" else local_part(iri).replace("_", " ")
 
 
-def rdf_entries(source: InputFile, options: ReadOptions) -> Iterator[Found | ExportHeader]:
-    graph = _Graph(source, options.format)
+def rdf_entries(input_file: InputFile, options: ReadOptions) -> Iterator[Found | ExportHeader]:
+    graph = _Graph(input_file, options.format)
     if not graph.articles:
-        raise InputError("holds no schema:ScholarlyArticle; a SKOS scheme goes with --scheme", source.name)
+        raise InputError("holds no schema:ScholarlyArticle; a SKOS scheme goes with --scheme", input_file.name)
     if graph.base:
         yield ExportHeader(other_codes=graph.codes())
     for node in graph.articles:

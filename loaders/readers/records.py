@@ -43,6 +43,8 @@ class Deleted:
 
     id: str
     line: int | None = None
+    registry: str | None = None
+    """Who assigned the id, as in `Origin`. Another's document with the same number is not meant."""
 
 
 Record = Accepted | Deleted | Rejected

@@ -17,7 +17,7 @@ from loaders.formats.options import DEFAULT_OPTIONS, ReadOptions
 from loaders.formats.tables import Table, open_table
 from loaders.readers.fields import DOCUMENT_FIELDS, follows_zbmath
 from loaders.schemes.codes import CodeReader, code_reader
-from loaders.schemes.notations import MSC, notation_of
+from loaders.schemes.notations import MSC, NOTATION_SAMPLE, notation_of
 
 _LINK_FIELDS = {
     "keyword": "keywords term phrase entity text label name",
@@ -34,8 +34,8 @@ _ITEM_PREFIX = re.compile(r"^(?:<?https?://(?:www\.|m\.)?wikidata\.org/(?:entity
 def read_links(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> list[Link]:
     """A table of keywords and QIDs. A keyword with `none` fits no item; one with an empty cell is left out."""
     links: dict[str, tuple[int, Link]] = {}
-    with open_input(path, options.encoding) as source:
-        table = open_table(source, Headers(_LINK_FIELDS, options.columns))
+    with open_input(path, options.encoding) as input_file:
+        table = open_table(input_file, Headers(_LINK_FIELDS, options.columns))
         if len(table.header) == 2 and QID.fullmatch(_bare_qid(table.header[1])):
             table = table.without_header("keyword", "qid")
         table.require("keyword", "qid")
@@ -62,8 +62,8 @@ def read_second_opinion(
     path: Path, options: ReadOptions = DEFAULT_OPTIONS, scheme: Scheme | None = None
 ) -> dict[str, tuple[str, ...]]:
     """The other opinion's codes by document id, the primary first. Documents without codes are left out."""
-    with open_input(path, options.encoding) as source:
-        table = open_table(source, Headers(_OPINION_FIELDS, options.columns))
+    with open_input(path, options.encoding) as input_file:
+        table = open_table(input_file, Headers(_OPINION_FIELDS, options.columns))
         table.require("id", "codes")
         rows = list(table.records())
     codes = code_reader(scheme) if scheme else CodeReader(_opinion_notation(table, [row["codes"] for _, row in rows]))
@@ -86,25 +86,25 @@ def read_second_opinion(
 
 def _opinion_notation(table: Table, cells: list[object]) -> str:
     named = MSC in header_key(table.header[table.layout["codes"][0]])
-    return MSC if named else notation_of(map(cell_text, cells[:500]))
+    return MSC if named else notation_of(map(cell_text, cells[:NOTATION_SAMPLE]))
 
 
 def read_keywords(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> list[str]:
     """A keyword a line, in order; or the `keyword` column of a table."""
     headers = Headers({"keyword": "keywords"}, options.columns)
-    with open_input(path, options.encoding) as source:
+    with open_input(path, options.encoding) as input_file:
         # In a plain list, only the first line can be a header.
-        opening = source.opening.splitlines()[: 10 if source.suffix in (".csv", ".tsv") else 1]
+        opening = input_file.opening.splitlines()[: 10 if input_file.suffix in (".csv", ".tsv") else 1]
         headed = any(headers.count(split_line(line, mark)) for line in opening for mark in SEPARATORS)
-        if headed or headers.chosen or source.is_packed_table:
-            table = open_table(source, headers)
+        if headed or headers.chosen or input_file.is_packed_table:
+            table = open_table(input_file, headers)
             if not table.layout and len(table.header) == 1:
                 table = table.without_header("keyword")
             table.require("keyword")
             cells = [(line, row["keyword"]) for line, row in table.records()]
         else:
-            cells = [(line, unquoted(text.strip())) for line, text in enumerate(source.lines(), 1)]
-    return [keyword for line, cell in cells if (keyword := _keyword(cell, source.name, line))]
+            cells = [(line, unquoted(text.strip())) for line, text in enumerate(input_file.lines(), 1)]
+    return [keyword for line, cell in cells if (keyword := _keyword(cell, input_file.name, line))]
 
 
 def _keyword(cell: object, file: str, line: int) -> str:

@@ -10,23 +10,25 @@ from loaders.formats.faults import Rejected
 from loaders.formats.input_file import InputFile
 from loaders.formats.options import ReadOptions
 from loaders.formats.xml_records import Element, local_name, text, texts, xml_records
-from loaders.readers.records import FROM_PUBMED, FROM_ZBMATH, UNSTATED, Deleted, Entry, Found
+from loaders.readers.records import FROM_PUBMED, FROM_ZBMATH, PUBMED, UNSTATED, Deleted, Entry, Found
 from loaders.schemes.notations import MSC, notation_of
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument", "record", "error")
 
 
-def xml_entries(source: InputFile, options: ReadOptions) -> Iterator[Found]:
+def xml_entries(input_file: InputFile, options: ReadOptions) -> Iterator[Found]:
     what = "PubMed articles or OAI-PMH records"
-    for record in xml_records(source, *_RECORDS, what=what, containers=("PubmedArticleSet", "OAI-PMH")):
+    for record in xml_records(input_file, *_RECORDS, what=what, containers=("PubmedArticleSet", "OAI-PMH")):
         match local_name(record):
             case "record":
                 yield _oai_record(record)
             case "error":
                 if record.get("code") != "noRecordsMatch":
-                    raise InputError(f"is a server's error reply: {text(record, '.')}", source.name, record.sourceline)
+                    raise InputError(
+                        f"is a server's error reply: {text(record, '.')}", input_file.name, record.sourceline
+                    )
             case "DeleteCitation" | "DeleteDocument":
-                yield from (Deleted(text(pmid, "."), pmid.sourceline) for pmid in record.iterfind("PMID"))
+                yield from (Deleted(text(pmid, "."), pmid.sourceline, PUBMED) for pmid in record.iterfind("PMID"))
             case _:
                 yield Entry(record.sourceline, _pubmed_fields(record), origin=FROM_PUBMED)
 
@@ -57,7 +59,7 @@ def _oai_record(record: Element) -> Found:
     identifier = re.sub(r"^oai:(?:zbmath|arxiv)\.org:", "", oai_identifier, flags=re.IGNORECASE)
     origin = FROM_ZBMATH if oai_identifier.lower().startswith("oai:zbmath.org:") else UNSTATED
     if identifier and record.find("{*}header[@status='deleted']") is not None:
-        return Deleted(identifier, line)
+        return Deleted(identifier, line, origin.registry)
     metadata = record.find("{*}metadata/*")
     match None if metadata is None else local_name(metadata):
         case "zbmath":

@@ -10,6 +10,7 @@ from loaders.schemes.notations import (
     MESH,
     MSC,
     MSC_CODE,
+    NOTATION_SAMPLE,
     SHAPES,
     TITLES,
     WIKIDATA_PROPERTIES,
@@ -63,7 +64,7 @@ def build_scheme(
 
 def _notation(concepts: dict[str, Concept]) -> str:
     """A scheme's codes must have the shape exactly, since documents' codes will be brought into it."""
-    notation = notation_of(list(concepts)[:: len(concepts) // 500 + 1])
+    notation = notation_of(list(concepts)[:: len(concepts) // NOTATION_SAMPLE + 1])
     shape = SHAPES.get(notation)
     return notation if shape and 2 * sum(bool(shape.fullmatch(code)) for code in concepts) >= len(concepts) else "plain"
 

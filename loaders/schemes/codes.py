@@ -11,7 +11,7 @@ from loaders.formats.cells import item_text, read_list, split_items, unbracketed
 from loaders.formats.faults import FieldError, excerpt
 from loaders.formats.limits import MAX_ID_CHARS
 from loaders.schemes.notations import ARXIV_CATEGORY, MESH, MESH_ID, MSC, MSC_CODE, PLAIN, SHAPES, notation_of
-from loaders.schemes.typed_msc import SPREADSHEET_DATE, SPREADSHEET_NUMBER, damage, read_msc
+from loaders.schemes.typed_msc import SPREADSHEET_DATE, SPREADSHEET_NUMBER, FreeText, damage, read_msc
 
 _MARKED = re.compile(r"(primary|secondary) ?: *(.+)|(.+?) ?\((primary|secondary)\)", re.IGNORECASE)
 _DAMAGED = re.compile(rf"(?P<number>{SPREADSHEET_NUMBER})|{SPREADSHEET_DATE}", re.IGNORECASE)
@@ -39,6 +39,7 @@ class CodeReader:
         """Strings known to be codes as they stand."""
 
     def read(self, typed: str | Sequence[Any], *, repeats: bool = False, first_is_primary: bool = False) -> CodeList:
+        """`repeats` is for references: a code counts each time, and none comes with a caption."""
         items = [typed] if isinstance(typed, str) else typed
         try:
             clean = self._exact.issuperset(items)
@@ -48,7 +49,7 @@ class CodeReader:
             primary = items[0] if first_is_primary and items else None
             return CodeList(tuple(items if repeats else dict.fromkeys(items)), primary, ())
         texts = [text for item in items if (text := self._text(item, isinstance(typed, str)))]
-        codes, primary, problems = self._parse(texts, split=isinstance(typed, str))
+        codes, primary, problems = self._parse(texts, split=isinstance(typed, str), captions=not repeats)
         if first_is_primary and not primary and codes and (not problems or self._opens_with(texts[0], codes[0])):
             primary = codes[0]
         if self.notation in (MSC, MESH) and len(self._exact) < _MAX_REMEMBERED:
@@ -65,18 +66,20 @@ class CodeReader:
     def _opens_with(text: str, code: str) -> bool:
         return text.casefold().startswith(code.casefold())
 
-    def _parse(self, texts: list[str], split: bool) -> tuple[list[str], str | None, list[str]]:
+    def _parse(self, texts: list[str], split: bool, captions: bool) -> tuple[list[str], str | None, list[str]]:
         if self.notation == MSC:
             words = [word for text in texts for word in text.replace(",", " ").replace(";", " ").split()]
             if all(word in self._exact or MSC_CODE.fullmatch(word) and word[2] != "-" for word in words):  # noqa: RUF021
                 return words, None, []
-            return read_msc(_IRI_BEFORE_CODE.sub("", "; ".join(texts)))
+            return _msc_codes(texts, captions)
         codes: list[str] = []
         problems: list[str] = []
         primary = None
         for item in self._split(texts[0]) if split and texts else texts:
             marked = None if self._known(item) else _MARKED.fullmatch(item[:MAX_ID_CHARS])
             found = self._item_codes(marked[2] or marked[3] if marked else item, problems)
+            if not found and " " in item:
+                problems[-1] = FreeText(problems[-1])
             if marked and found and (marked[1] or marked[4]).lower() == "primary":
                 primary = primary or found[0]
             codes += found
@@ -153,6 +156,15 @@ class CodeReader:
                 owners[key] = code if owners.get(key, code) == code else None
             names |= owners
         return names
+
+
+def _msc_codes(items: list[str], captions: bool) -> tuple[list[str], str | None, list[str]]:
+    """The items are read as one text, since a mark such as "primary" may be an item by itself."""
+    codes, primary, problems = read_msc(_IRI_BEFORE_CODE.sub("", "; ".join(items)), captions=captions)
+    if captions and codes:  # An item with no code in it is the caption of none.
+        wordy = (item for item in items if not any(map(str.isdigit, item)))
+        problems += (found for item in wordy for found in read_msc(item, captions=False)[2] if type(found) is FreeText)
+    return codes, primary, problems
 
 
 def _pattern(code: str) -> str:

@@ -55,8 +55,8 @@ def with_previous_edition(
 
 def read_conversion(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> dict[str, tuple[str, ...]]:
     """A table of old codes and their successors, several to a cell or one to a row, likeliest first."""
-    with open_input(path, options.encoding) as source:
-        table = open_table(source, Headers(_CONVERSION_FIELDS, options.columns))
+    with open_input(path, options.encoding) as input_file:
+        table = open_table(input_file, Headers(_CONVERSION_FIELDS, options.columns))
         if not table.layout and len(table.header) == 2 and notation_of(map(cell_text, table.header)) != PLAIN:
             table = table.without_header("old", "new")
         table.require("old", "new")

@@ -17,35 +17,37 @@ _MSC2020 = re.compile(rb"00-XX\W+General and overarching topics; collections")
 
 def read_scheme(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> Scheme:
     """Read a scheme in any of its formats. Any fault raises `InputError`, since half a scheme is of no use."""
-    with open_input(path, options.encoding) as source:
-        match structured_format(source):
-            case "json" if not re.search(r'"@(?:context|graph|id)"', source.opening):
-                return tabular.read_scheme_json(source, options)
+    with open_input(path, options.encoding) as input_file:
+        match structured_format(input_file):
+            case "json" if not re.search(r'"@(?:context|graph|id)"', input_file.opening):
+                return tabular.read_scheme_json(input_file, options)
             case "turtle" | "rdfxml" | "json":
                 from loaders.schemes.skos import read_skos
 
-                return read_skos(source)
+                return read_skos(input_file)
             case "xml":
-                return mesh.read_mesh_xml(source)
+                return mesh.read_mesh_xml(input_file)
             case None:
-                if _MSC2020.search(source.head):
-                    source.encoding = _msc2020_encoding(source)
-                if _is_table(source, options):
-                    return tabular.read_scheme_table(source, options)
-                return tabular.read_label_list(source)
+                if _MSC2020.search(input_file.head):
+                    input_file.encoding = _msc2020_encoding(input_file)
+                if _is_table(input_file, options):
+                    return tabular.read_scheme_table(input_file, options)
+                return tabular.read_label_list(input_file)
             case other:
-                raise InputError(f"is {other}, not a scheme; give a table of codes, SKOS or MeSH's XML", source.name)
+                raise InputError(
+                    f"is {other}, not a scheme; give a table of codes, SKOS or MeSH's XML", input_file.name
+                )
 
 
-def _msc2020_encoding(source: InputFile) -> str | None:
+def _msc2020_encoding(input_file: InputFile) -> str | None:
     """The file is published in Latin-1. The umlaut of a name in it shows whether it was saved again as UTF-8."""
-    name = re.search(rb"(?:G|Gr|K|H)(?:([\xf6\xe4])|\xc3[\xb6\xa4])(?:del|bner|hler|lder)", source.head)
-    return ("latin-1" if name[1] else "utf-8") if name else source.encoding
+    name = re.search(rb"(?:G|Gr|K|H)(?:([\xf6\xe4])|\xc3[\xb6\xa4])(?:del|bner|hler|lder)", input_file.head)
+    return ("latin-1" if name[1] else "utf-8") if name else input_file.encoding
 
 
-def _is_table(source: InputFile, options: ReadOptions) -> bool:
-    headers, lines = tabular.scheme_headers(options), source.opening.splitlines()[:_SAMPLED_LINES]
-    if source.is_packed_table or source.suffix in (".csv", ".tsv") or headers.chosen:
+def _is_table(input_file: InputFile, options: ReadOptions) -> bool:
+    headers, lines = tabular.scheme_headers(options), input_file.opening.splitlines()[:_SAMPLED_LINES]
+    if input_file.is_packed_table or input_file.suffix in (".csv", ".tsv") or headers.chosen:
         return True
     if any(headers.count([line]) for line in lines[:1]) or any("\t" in line.strip() for line in lines):
         return True

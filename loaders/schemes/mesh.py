@@ -30,12 +30,12 @@ def placed_by_tree_numbers(concepts: dict[str, Concept], trees: Mapping[str, Seq
     return concepts
 
 
-def read_mesh_xml(source: InputFile) -> Scheme:
+def read_mesh_xml(input_file: InputFile) -> Scheme:
     """NLM's descriptor file."""
     from loaders.formats.xml_records import xml_records
 
     concepts, trees = {}, {}
-    for record in xml_records(source, "DescriptorRecord", what="MeSH descriptors"):
+    for record in xml_records(input_file, "DescriptorRecord", what="MeSH descriptors"):
         code, name = (record.findtext(path, "").strip() for path in ("DescriptorUI", "DescriptorName/String"))
         terms = (
             one_line(term.text or "").strip() for term in record.iterfind("ConceptList/Concept/TermList/Term/String")
@@ -47,4 +47,4 @@ def read_mesh_xml(source: InputFile) -> Scheme:
             trees[code] = [
                 number.text.strip() for number in record.iterfind("TreeNumberList/TreeNumber") if number.text
             ]
-    return build_scheme(placed_by_tree_numbers(concepts, trees), source.name)
+    return build_scheme(placed_by_tree_numbers(concepts, trees), input_file.name)

@@ -32,6 +32,8 @@ _SIGNS = {
 }
 # -08 (computational methods) and -10 (modelling) say what a work is about; the others say what kind of work it is.
 _MSC_DOCUMENT_TYPE = re.compile(r"\d\d-(?:0[0-46]|11)|00B\d\d")
+NOTATION_SAMPLE = 500
+"""So many records or classes decide how a whole file's codes are written."""
 
 
 def notation_of(values: Iterable[str]) -> str:

@@ -12,6 +12,8 @@ from loaders.formats.input_file import InputFile
 from loaders.formats.triples import DCTERMS, RDF, RDFS, SKOS, UNSTATED_BASE, local_part, read_triples
 from loaders.schemes.building import build_scheme
 
+_ENGLISH_ADVANTAGE = 1.2
+"""Another language is the scheme's own only if it has this many times as many captions."""
 _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 _IN_SKOS = "prefLabel altLabel hiddenLabel notation broader narrower scopeNote definition exactMatch"
 _PROPERTIES = {
@@ -30,9 +32,9 @@ _NOT_CLASSES = {SKOS + "ConceptScheme", SKOS + "Collection", SKOS + "OrderedColl
 
 
 class _Vocabulary:
-    def __init__(self, source: InputFile) -> None:
+    def __init__(self, input_file: InputFile) -> None:
         self._nodes: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-        for subject, predicate, value, _ in read_triples(source):
+        for subject, predicate, value, _ in read_triples(input_file):
             if (name := _PROPERTIES.get(predicate.value)) and hasattr(value, "value") and hasattr(subject, "value"):
                 if name == "narrower":
                     subject, name, value = value, "broader", subject
@@ -66,21 +68,23 @@ class _Vocabulary:
         return sorted(found - set(self.of_type(*_NOT_CLASSES)))
 
 
-def read_skos(source: InputFile) -> Scheme:
-    vocabulary = _Vocabulary(source)
+def read_skos(input_file: InputFile) -> Scheme:
+    vocabulary = _Vocabulary(input_file)
     nodes = vocabulary.classes()
     if not nodes:
-        raise InputError("holds no skos:Concept", source.name)
+        raise InputError("holds no skos:Concept", input_file.name)
     tags = Counter(language for node in nodes for language, _ in vocabulary.texts(node, "prefLabel", "label"))
     # English wins where it is nearly complete, since the terms of documents are stemmed as English.
-    language = min(tags, key=lambda tag: (-tags[tag] * (1.2 if tag == "en" else 1), tag), default="") or "en"
+    language = (
+        min(tags, key=lambda tag: (-tags[tag] * (_ENGLISH_ADVANTAGE if tag == "en" else 1), tag), default="") or "en"
+    )
     codes = _codes(vocabulary, nodes)
     retired = {node for node in nodes if {"true", "1"} & set(vocabulary.values(node, "deprecated"))}
     concepts = {codes[node]: _concept(vocabulary, node, codes, retired, language) for node in nodes}
     about = vocabulary.of_type(SKOS + "ConceptScheme") + vocabulary.of_type("http://www.w3.org/2002/07/owl#Ontology")
     titles = (_in_language(vocabulary.texts(node, "title", "prefLabel", "label"), language) for node in about)
     licences = (iri for node in about for iri in vocabulary.values(node, "licence") if _is_public_iri(iri))
-    return build_scheme(concepts, source.name, next(filter(None, titles), ""), language, next(licences, None))
+    return build_scheme(concepts, input_file.name, next(filter(None, titles), ""), language, next(licences, None))
 
 
 def _codes(vocabulary: _Vocabulary, nodes: list[str]) -> dict[str, str]:

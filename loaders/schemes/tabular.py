@@ -16,7 +16,7 @@ from loaders.formats.options import ReadOptions
 from loaders.formats.tables import Table, open_table
 from loaders.schemes.building import build_scheme
 from loaders.schemes.mesh import placed_by_tree_numbers
-from loaders.schemes.notations import MSC, MSC_CODE, SHAPES, notation_of
+from loaders.schemes.notations import MSC, MSC_CODE, NOTATION_SAMPLE, SHAPES, notation_of
 from loaders.schemes.typed_msc import read_msc
 
 SCHEME_FIELDS = {
@@ -39,8 +39,8 @@ def scheme_headers(options: ReadOptions) -> Headers:
     return Headers(SCHEME_FIELDS, options.columns)
 
 
-def read_scheme_table(source: InputFile, options: ReadOptions) -> Scheme:
-    table = open_table(source, scheme_headers(options))
+def read_scheme_table(input_file: InputFile, options: ReadOptions) -> Scheme:
+    table = open_table(input_file, scheme_headers(options))
     languages = {
         match[1].lower(): position
         for position, header in enumerate(table.header)
@@ -56,7 +56,7 @@ def read_scheme_table(source: InputFile, options: ReadOptions) -> Scheme:
     if not languages and not table.layout.keys() & {"code", "label", "uri"}:
         table.require("code")
     language = "en" if "label" in table.layout or "en" in languages else next(iter(languages), "en")
-    return _scheme_of(list(table.records()), source.name, language)
+    return _scheme_of(list(table.records()), input_file.name, language)
 
 
 def _by_position(table: Table) -> Table:
@@ -71,37 +71,37 @@ def _by_position(table: Table) -> Table:
     return table
 
 
-def read_label_list(source: InputFile) -> Scheme:
+def read_label_list(input_file: InputFile) -> Scheme:
     """A class a line: a label, or a code of a known shape and its caption, as in `math.AG (Algebraic Geometry)`."""
     lines = [
-        (number, text) for number, line in enumerate(source.lines(), 1) if (text := line.strip()) and text[0] != "#"
+        (number, text) for number, line in enumerate(input_file.lines(), 1) if (text := line.strip()) and text[0] != "#"
     ]
     coded = [(number, _CODE_AND_CAPTION.fullmatch(text)) for number, text in lines]
     if 2 * sum(bool(match) for _, match in coded) <= len(lines):
-        return _scheme_of([(number, {"label": text}) for number, text in lines], source.name, "en")
+        return _scheme_of([(number, {"label": text}) for number, text in lines], input_file.name, "en")
     for (number, text), (_, match) in zip(lines, coded, strict=True):
         if not match and re.match(r"\S*\d", text):
-            raise InputError(f"{excerpt(text)} does not start with a code", source.name, number)
+            raise InputError(f"{excerpt(text)} does not start with a code", input_file.name, number)
     rows = [(number, {"code": match[1], "label": match[2] or match[3]}) for number, match in coded if match]
-    return _scheme_of(rows, source.name, "en")
+    return _scheme_of(rows, input_file.name, "en")
 
 
-def read_scheme_json(source: InputFile, options: ReadOptions) -> Scheme:
+def read_scheme_json(input_file: InputFile, options: ReadOptions) -> Scheme:
     """A list of labels, a list of objects with a table's headers as keys, or an object from codes to captions."""
     headers = scheme_headers(options)
     rows = []
-    for line, value, _ in JsonValues(source).read():
+    for line, value, _ in JsonValues(input_file).read():
         if not isinstance(value, dict):
             rows.append((line, {"label": value}))
         elif headers.count(list(value)):
-            rows.append((line, pick(headers.layout(list(value), source.name, line), list(value.values()))))
+            rows.append((line, pick(headers.layout(list(value), input_file.name, line), list(value.values()))))
         else:
             rows += [(line, {"code": code, "label": label}) for code, label in value.items()]
-    return _scheme_of(rows, source.name, "en")
+    return _scheme_of(rows, input_file.name, "en")
 
 
 def _scheme_of(rows: list[tuple[int, dict[str, Any]]], file: str, language: str) -> Scheme:
-    msc = notation_of(cell_text(row.get("code")) for _, row in rows[:500]) == MSC
+    msc = notation_of(cell_text(row.get("code")) for _, row in rows[:NOTATION_SAMPLE]) == MSC
     concepts: dict[str, Concept] = {}
     lines: dict[str, int] = {}
     trees: dict[str, list[str]] = {}

@@ -36,18 +36,26 @@ _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys
 _PRIMARY, _SECONDARY, _BRACKET = "primary", "secondary", "("
 
 
+class FreeText(str):
+    """A problem about words among codes, as against a mistyped code."""
+
+
 def damage(token: str, kind: str) -> str:
     example = "46E35 into a number" if kind == "number" else "05-01 into a date"
     return f"{excerpt(token)} is not a code: a spreadsheet turned a code such as {example}; store the column as text"
 
 
-def read_msc(typed: str) -> tuple[list[str], str | None, list[str]]:
-    """The codes in order with repeats, the one marked as primary, and what could not be read."""
+def read_msc(typed: str, *, captions: bool = True) -> tuple[list[str], str | None, list[str]]:
+    """The codes in order with repeats, the one marked as primary, and what could not be read.
+
+    With `captions`, words beside the codes are taken for their captions, and are no problem.
+    """
     text = unicodedata.normalize("NFKC", typed).translate(_DASHES).replace("--", "-")
     tokens = list(_TOKEN.finditer(text))
     # Among words, as in "12 pages", two digits are not a top-level class.
     bare_tops = all(_BARE_TOP.match(text, token.start()) for token in tokens if token["other"])
     sequence, codes, problems, announced = [], [], [], False
+    words = []
     for token in tokens:
         if token["top"] or (token["other"] and bare_tops):
             codes.append(_code(token))
@@ -63,6 +71,10 @@ def read_msc(typed: str) -> tuple[list[str], str | None, list[str]]:
         elif token["other"] and re.search(r"\d|\w\.\w\w", token[0]):
             problems.append(f"{excerpt(token[0])} is not an MSC code")
             sequence.append("")
+        elif token["other"]:
+            words.append(token[0])
+    if words and not captions:
+        problems.insert(0, FreeText(f"{excerpt(' '.join(words))} is not an MSC code"))
     if not codes and not problems and any(map(str.isalnum, text)):
         problems.append(f"{excerpt(typed)} is not an MSC code")
     return codes, _primary(sequence, announced, text) or None, problems

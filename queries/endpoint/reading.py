@@ -27,7 +27,7 @@ from queries.endpoint.client import Client, Reply, Row, TooManyToSort
 from queries.endpoint.selection import SelectedRows, outermost
 from queries.endpoint.settings import Endpoint, EndpointError, OutOfStep
 from queries.endpoint.tokens import read_tokens, written
-from queries.refusals import malformed
+from queries.refusals import brief, malformed
 
 Result = QuerySolutions | QueryBoolean | QueryTriples
 
@@ -173,7 +173,7 @@ class PublishedGraph:
             # Rows are parsed only as they are read, and a bad one must not show after others have been printed.
             parse_query_results(text, QueryResultsFormat.JSON).serialize(format=QueryResultsFormat.TSV)
         except SyntaxError as error:
-            raise EndpointError(self._url, f"did not answer with sound SPARQL results: {str(error)[:200]}") from None
+            raise EndpointError(self._url, f"did not answer with sound SPARQL results: {brief(error)}") from None
         return parse_query_results(text, QueryResultsFormat.JSON)
 
 

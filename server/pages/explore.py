@@ -23,6 +23,7 @@ DOCUMENTS = 20
 FOUND = 30
 MOST_CHILDREN = 300
 _LONGEST_SEARCH = 200
+_LAST_PAGE = 10**6
 
 blueprint = Blueprint("explore", __name__)
 
@@ -103,7 +104,7 @@ def _branches(generation: Generation, codes: Iterable[str]) -> dict[str, Any]:
 
 def _documents(generation: Generation, predicate: str, iri: str) -> dict[str, Any]:
     """In the store's own order, so that the largest class costs no more than the smallest."""
-    page = min(max(request.args.get("documents", 1, type=int), 1), 10**6)
+    page = min(max(request.args.get("documents", 1, type=int), 1), _LAST_PAGE)
     prefixes = generation.iris.prefixes
     query = f"""PREFIX dcterms: <{prefixes["dcterms"]}> PREFIX schema: <{prefixes["schema"]}>
         SELECT ?document {{ ?document {predicate} <{iri}> }} OFFSET {(page - 1) * DOCUMENTS} LIMIT {DOCUMENTS + 1}"""

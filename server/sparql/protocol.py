@@ -26,6 +26,7 @@ MOST_PARAMETERS = 1000
 CLIENT_SOCKET = "mathkg.socket"
 """The key of the client's connection in a request's environment."""
 
+_BLOCK_BYTES = 1 << 16
 _READ_ONLY = "this endpoint is read-only; `mathkg load` changes the graph"
 
 blueprint = allow_any_origin(Blueprint("sparql", __name__))
@@ -100,12 +101,12 @@ def _answer(job: dict[str, Any]) -> Response:
             media_type = pool.run(current_generation(), job, result, request.environ.get(CLIENT_SOCKET))
             size = result.tell()
             result.seek(0)
-        require_well_formed((RESULT_FORMATS | RDF_FORMATS)[media_type], iter(partial(result.read, 1 << 16), b""))
+        require_well_formed((RESULT_FORMATS | RDF_FORMATS)[media_type], iter(partial(result.read, _BLOCK_BYTES), b""))
     except BaseException:
         with suppress(OSError):  # A full disk fails once more.
             result.close()
         raise
     result.seek(0)
     headers = {"Content-Length": str(size), "Vary": "Accept"}
-    response = Response(FileWrapper(result, 1 << 16), mimetype=media_type, headers=headers)
+    response = Response(FileWrapper(result, _BLOCK_BYTES), mimetype=media_type, headers=headers)
     return downloads.sending(response) if size > MEGABYTE else response

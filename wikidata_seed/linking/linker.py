@@ -13,6 +13,7 @@ from wikidata_seed.linking.senses import Senses
 from wikidata_seed.sources.items import ItemSource, Wanted
 
 MIN_DOCUMENTS = 3
+_CHOICES_PER_REPORT = 1000
 
 
 def graph_terms(generation: Generation, min_documents: int = MIN_DOCUMENTS) -> list[Wanted]:
@@ -86,7 +87,7 @@ def _choices(generation: Generation, wanted: Sequence[Wanted], source: ItemSourc
     chooser = Chooser(source.candidates(wanted) if wanted else (), Senses(generation))
     choices: list[Choice] = []
     for choice in chooser.choose(wanted):
-        if not len(choices) % 1000:
+        if not len(choices) % _CHOICES_PER_REPORT:
             progress("Choosing items", len(choices), len(wanted))
         choices.append(choice)
     return choices

@@ -15,6 +15,7 @@ from kg.text.folding import stem
 from kg.text.terms import Kind, extract, kinds_of, term_hash
 
 _LARGE_CORPUS = 5000
+_WORD_WEIGHT = 0.3
 _COMMON_WORD_SHARE = 0.004
 """A word in this share of the documents is fully at home in the corpus."""
 
@@ -47,7 +48,7 @@ class Senses:
         # A description that repeats the term proves nothing by that.
         other = other - other.multiply(own.astype(bool))
         # Of a known keyword or phrase, its own classes count far more than those of its words.
-        own.data = own.data * np.where(kinds_of(edges.hashes[own.indices]) == Kind.WORD, 0.3, 1)
+        own.data = own.data * np.where(kinds_of(edges.hashes[own.indices]) == Kind.WORD, _WORD_WEIGHT, 1)
         first, second = (keeping(side, side.data > 0) @ edges.weights @ self._branches for side in (own, other))
         lengths = np.sqrt(first.multiply(first).sum(axis=1) * second.multiply(second).sum(axis=1))
         agreement = first.multiply(second).sum(axis=1) / np.maximum(lengths, 1e-9)

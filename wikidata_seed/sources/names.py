@@ -13,6 +13,11 @@ LONGEST_NAME = 120
 LONG_WORD = 12
 """A word of this many letters is nearly always a term of art with one meaning."""
 
+# The weights of near names. The very name has 1.
+_PEOPLE_SWAPPED, _WITHOUT_HEAD, _KINDRED_HEAD, _SOMEONES_METHOD = 0.9, 0.88, 0.82, 0.8
+_OTHER_ENDING, _THEORY_FOR_RESULT, _WITHOUT_TYPE, _TURNED_AROUND_OF = 0.8, 0.78, 0.75, 0.75
+
+_SHORTEST_RESPELT = 5
 _FILLERS = frozenset({"the", "of", "and"})
 _SHORT_FORMS = {"mapping": "map", "logarithmic": "log", "dynamical": "dynamic", "geometrical": "geometric"}
 _BRITISH = (
@@ -89,7 +94,7 @@ def text_forms(name: str) -> list[Form]:
         if words[-1] in _HEADS or words[-1] == "theory":
             forms.append(Form(f"{''.join(words[:-1])}:{_HEADS.get(words[-1], 'theory')}", 1.0))
         if "type" in name and (without := _TYPE.sub("", name)) != name:
-            forms.append(Form(plain_key(without), 0.75))
+            forms.append(Form(plain_key(without), _WITHOUT_TYPE))
     return forms
 
 
@@ -106,28 +111,28 @@ def name_forms(text: str) -> list[Form]:
     forms += _shared_forms(name, words)
     pair = _TWO_PEOPLE.match(text)
     if pair:
-        forms.append(Form(plain_key(keyword_key(f"{pair[2]} {pair[1]}{text[pair.end() :]}")), 0.9))
+        forms.append(Form(plain_key(keyword_key(f"{pair[2]} {pair[1]}{text[pair.end() :]}")), _PEOPLE_SWAPPED))
     core, head = "".join(words[:-1]), words[-1]
     # One word before the head is too little: Schur's lemma and Schur's theorem are two things.
     if head in _HEADS and (pair or (len(words) > 2 and _HEADS[head] in ("theorem", "method"))):
-        forms.append(Form(f"{core}:{_HEADS[head]}", 0.82))
+        forms.append(Form(f"{core}:{_HEADS[head]}", _KINDRED_HEAD))
     elif _HEADS.get(head) == "method" and _POSSESSIVE.search(text):
-        forms.append(Form(f"{core}:method", 0.8))
+        forms.append(Form(f"{core}:method", _SOMEONES_METHOD))
     if pair and _HEADS.get(head) == "theorem":
-        forms.append(Form(f"{core}:theory", 0.78))
+        forms.append(Form(f"{core}:theory", _THEORY_FOR_RESULT))
     if pair and head == "theory":
-        forms.append(Form(f"{core}:equation", 0.78))
+        forms.append(Form(f"{core}:equation", _THEORY_FOR_RESULT))
     if head in _SILENT_HEADS and (len(words) > 2 or len(core) >= LONG_WORD):
-        forms.append(Form(core, 0.88, name.rpartition(" ")[2]))
+        forms.append(Form(core, _WITHOUT_HEAD, name.rpartition(" ")[2]))
     return forms
 
 
 def _shared_forms(name: str, words: Sequence[str]) -> list[Form]:
     """Another ending of one word, and "theory of games" for "game theory"."""
-    forms = [Form("~" + "".join(map(stem, words)), 0.8)]
+    forms = [Form("~" + "".join(map(stem, words)), _OTHER_ENDING)]
     before, of, after = name.partition(" of ")
     if of and " of " not in after and " " not in before:
-        forms.append(Form(plain_key(f"{after} {before}"), 0.75))
+        forms.append(Form(plain_key(f"{after} {before}"), _TURNED_AROUND_OF))
     return forms
 
 
@@ -140,6 +145,6 @@ def _words(name: str) -> list[str]:
 @lru_cache(CACHED_TOKENS)
 def _one_spelling(word: str) -> str:
     word = _SHORT_FORMS.get(word, word)
-    for pattern, replacement in _BRITISH if len(word) > 4 else ():
+    for pattern, replacement in _BRITISH if len(word) >= _SHORTEST_RESPELT else ():
         word = pattern.sub(replacement, word)
     return word

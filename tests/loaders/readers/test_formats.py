@@ -128,7 +128,7 @@ def test_oai_deletions_and_other_metadata(records):
 <record><header><identifier>oai:zbmath.org:8</identifier></header><metadata><marc/></metadata></record>
 </ListRecords></OAI-PMH>""",
     )
-    assert deleted == Deleted("7", 3)
+    assert deleted == Deleted("7", 3, "zbMATH")
     assert (type(unknown), unknown.id) == (Rejected, "8")
 
 
