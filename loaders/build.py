@@ -11,6 +11,7 @@ from kg.errors import InputError
 from kg.iris import segment
 from kg.model.weights.counts import Counts, Support, published_counts
 from kg.model.weights.edges import Edges
+from kg.model.weights.strengths import LEAST_SUPPORT
 from kg.schemes import Scheme
 from kg.storage.corpus import Corpus
 from kg.storage.layout import Layout
@@ -93,6 +94,6 @@ def _write_edges(layout: Layout, counted: Counted, scheme: Scheme) -> None:
     edges = Edges.fit(training)
     counts = published_counts(training.term_blocks(), counted.labels, counted.hashes, edges.weights)
     in_captions = np.bincount(counted.captions.indices, minlength=len(counted.hashes)) > 0
-    for bundle in (edges, counts, Support(counted.support, in_captions)):
+    for bundle in (edges, counts, Support(counted.support, in_captions, counted.support < LEAST_SUPPORT)):
         save_arrays(layout.arrays(type(bundle)), bundle)
     shutil.rmtree(scratch)

@@ -41,9 +41,13 @@ class Partition:
     piece_bytes: np.ndarray
     piece_offsets: np.ndarray
 
-    def frequencies_of(self, hashes: np.ndarray) -> csr_array:
-        """Documents by the terms with these sorted `hashes`."""
-        return self.renumbered(self.frequencies, hashes)
+    def frequencies_of(self, hashes: np.ndarray, unshared: np.ndarray) -> csr_array:
+        """Documents by the terms with these sorted `hashes`. Those in `unshared` do not count in abstracts."""
+        is_unshared, whole = np.isin(self.hashes, unshared, assume_unique=True), self.frequencies
+        if is_unshared.any():
+            in_headings = keeping(self.headings, is_unshared[self.headings.indices])
+            whole = keeping(whole, ~is_unshared[whole.indices]) + in_headings
+        return self.renumbered(whole, hashes)
 
     def renumbered(self, matrix: csr_array, hashes: np.ndarray) -> csr_array:
         """A matrix of documents by this partition's terms, by the terms with these sorted `hashes` instead."""

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array, vstack
 
 from kg.documents import Document
 from kg.model.renumbering import Renumbering
-from kg.model.weights.strengths import SMALL_CORPUS, heading_support, is_frequent, locate
+from kg.model.weights.strengths import LEAST_SUPPORT, SMALL_CORPUS, heading_support, is_frequent, locate
 from kg.schemes import Scheme
 from kg.storage.corpus import Corpus, at_rows, digest, to_row
 from kg.storage.layout import Layout
@@ -125,9 +125,12 @@ def count_terms(layout: Layout, folders: Sequence[Path], labelling: Labelling, s
     hashes = np.union1d(seen.hashes[is_frequent(seen.hashes, seen.documents, support, size)], captions.hashes)
     support = Renumbering(locate(hashes, seen.hashes), len(hashes)).values(support.astype(np.float32))
     del seen
+    unshared = hashes[support < LEAST_SUPPORT]
     frequencies, term_documents = Bands(layout.scratch / "frequencies"), np.zeros(len(hashes), np.int32)
     for group in batches(folders, PARTITIONS_IN_BAND):
-        band = vstack([partition.frequencies_of(hashes) for partition in read_partitions(group)], format="csr")
+        band = vstack(
+            [partition.frequencies_of(hashes, unshared) for partition in read_partitions(group)], format="csr"
+        )
         term_documents += np.bincount(band.indices, minlength=len(hashes))
         frequencies.append(band)
     assignable = {number: code for number, (code, c) in enumerate(scheme.concepts.items()) if c.assignable}
@@ -143,7 +146,7 @@ def count_terms(layout: Layout, folders: Sequence[Path], labelling: Labelling, s
         labels=labelling.matrix(scheme),
         support=support,
         heading_support=support_from_headings(folders, hashes, size, size),
-        captions=captions.frequencies_of(hashes),
+        captions=captions.renumbered(captions.frequencies, hashes),
         cited=csr_array((np.ones(len(assignable), np.float32), cells), (len(hashes), len(scheme.concepts))),
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import orjson
@@ -50,7 +51,9 @@ class _Side:
 def patch(previous: Generation, layout: Layout, manifest: Manifest, changes: Changes, progress: Progress) -> Manifest:
     """Write the cache and the store, and return the manifest with their sizes."""
     progress("Counting the changes", 0, None)
-    gone, new = _delta(previous.layout, changes.gone, layout, "gone"), _delta(layout, changes.new, layout, "new")
+    unshared = previous.edges.hashes[previous.support.unshared]
+    gone = _delta(previous.layout, changes.gone, unshared, layout.partitions / "gone")
+    new = _delta(layout, changes.new, unshared, layout.partitions / "new")
     scheme = all_classes(previous.scheme, new.labelling)
     result = recount(previous, scheme, gone, new, changes.moved)
     layout.cache.mkdir()
@@ -74,10 +77,10 @@ def patch(previous: Generation, layout: Layout, manifest: Manifest, changes: Cha
     return replace(manifest, sizes=sizes, fit=replace(manifest.fit, changes=manifest.fit.changes + changes.count))
 
 
-def _delta(source: Layout, rows: list[int], draft: Layout, name: str) -> Delta:
+def _delta(source: Layout, rows: list[int], unshared: np.ndarray, scratch: Path) -> Delta:
     with closing(Corpus(source.documents)) as corpus:
         labelling = read_labelling(corpus, rows)
-        return Delta(labelling, list(write_partitions(corpus, labelling.rows, draft.partitions / name)))
+        return Delta(labelling, list(write_partitions(corpus, labelling.rows, scratch)), unshared)
 
 
 def _write_vocabulary(previous: Generation, layout: Layout, result: Recounted, new: Delta) -> dict[int, list[str]]:

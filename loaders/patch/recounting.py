@@ -25,9 +25,11 @@ class Delta:
 
     labelling: Labelling
     partitions: list[Path]
+    unshared: np.ndarray
+    """The hashes of the terms that do not count in abstracts."""
 
     def frequencies(self, hashes: np.ndarray) -> csr_array:
-        parts = [partition.frequencies_of(hashes) for partition in read_partitions(self.partitions)]
+        parts = [partition.frequencies_of(hashes, self.unshared) for partition in read_partitions(self.partitions)]
         return vstack([csr_array((0, len(hashes)), dtype=np.float32), *parts], format="csr")
 
     def support(self, hashes: np.ndarray, corpus_size: int) -> csr_array:

@@ -35,6 +35,8 @@ class Support:
     of_terms: np.ndarray = field(metadata=by(TERM))
     in_captions: np.ndarray = field(metadata=by(TERM))
     """Such a term needs no document."""
+    unshared: np.ndarray = field(metadata=by(TERM))
+    """It had too little support at the fit, so abstracts add nothing to its counts, which would give them away."""
 
 
 def published_counts(

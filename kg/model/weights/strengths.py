@@ -9,10 +9,10 @@ from kg.text.terms import Kind, Occurrences, kinds_of
 TERMS_PER_DOCUMENT = 28
 STRENGTH_DIGITS = 4
 """Strengths and weights are short decimals, so that SPARQL and the matrix give the very same sums."""
+LEAST_SUPPORT = 2
 SMALL_CORPUS = 2000
 """Up to so many documents, a word of a single title or keyword is worth keeping."""
 
-_LEAST_SUPPORT = 2
 _LEAST_SUPPORT_OF_A_FORMULA = 3
 _RAREST = {Kind.WORD: 500_000, Kind.PHRASE: 100_000, Kind.FORMULA: 100_000}
 """A term must occur in one of this many documents, so that the vocabulary does not grow with a very large corpus."""
@@ -29,7 +29,7 @@ def is_frequent(hashes: np.ndarray, documents: np.ndarray, support: np.ndarray, 
     """
     least = np.zeros(len(Kind) + 1, np.int32)
     for kind, rarest in _RAREST.items():
-        least[kind] = max(_LEAST_SUPPORT, corpus_size // rarest)
+        least[kind] = max(LEAST_SUPPORT, corpus_size // rarest)
     if corpus_size > SMALL_CORPUS:
         least[Kind.FORMULA] = max(_LEAST_SUPPORT_OF_A_FORMULA, least[Kind.FORMULA])
     return (documents > 0) & (support >= least[kinds_of(hashes)])

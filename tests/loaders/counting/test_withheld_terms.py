@@ -38,3 +38,14 @@ def test_a_title_and_a_second_work_make_a_term_public_until_they_are_removed(tmp
     assert leaked(content(graph)) == {"quokka", "zebroid", "wombat"}
     graph.remove("o", refit=False)
     assert not leaked(content(graph))
+
+
+@pytest.mark.parametrize("refit", [True, False])
+def test_the_counts_of_a_captions_word_do_not_give_an_abstract_away(tmp_path, records, refit):
+    (tmp_path / "classes.tsv").write_text("code\tcaption\n05C10\tQuokka zebroid theory\n92C50\tMedicine\n")
+    graph = Graph(tmp_path / "g")
+    graph.load(records, scheme=tmp_path / "classes.tsv")
+    graph.load([SECRET], refit=refit)
+    about = "{ VALUES ?term { <term/word/quokka> <term/phrase/quokka_zebroid> } ?term mk:documentCount ?count }"
+    assert graph.query(f"SELECT ?count {about}")["count"].tolist() == [0, 0]
+    assert not graph.query(f"ASK {{ {about} ?edge mk:strongTerm ?term ; mk:class class:92C50 }}")

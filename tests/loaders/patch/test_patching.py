@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from kg.text.terms import COUNTED_KINDS
 from loaders import publishing
 from loaders.intake import changes
 from mathkg import Graph, InputError
@@ -21,9 +22,17 @@ def pairs(graph, query):
     return dict(graph.query(query).itertuples(index=False))
 
 
+def unshared_terms(graph):
+    """The captions' words that abstracts do not count for. Only a refit decides that anew."""
+    with graph.folder.open() as generation:
+        terms = generation.vocabulary.at(generation.support.unshared.nonzero()[0].tolist())
+    return {term.path for term in terms if term.kind not in COUNTED_KINDS}
+
+
 def assert_same_where_both_have_it(patched, fresh, query):
     ours, theirs = pairs(patched, query), pairs(fresh, query)
-    shared = ours.keys() & theirs.keys()
+    waiting = unshared_terms(patched) ^ unshared_terms(fresh)
+    shared = {key for key in ours.keys() & theirs.keys() if "/".join(key.split("/")[4:6]) not in waiting}
     assert len(shared) > 0.8 * len(theirs)
     assert {key: ours[key] for key in shared} == {key: theirs[key] for key in shared}
 
