@@ -16,10 +16,11 @@ from kg.support.parallel import batches
 from kg.support.progress import Progress
 
 WRITING = "Writing triples"
+_DESCRIPTIONS_AT_ONCE = 2000
 
 
 def pieces(descriptions: Iterable[str]) -> Iterator[bytes]:
-    return ("".join(batch).encode() for batch in batches(descriptions, 2000))
+    return ("".join(batch).encode() for batch in batches(descriptions, _DESCRIPTIONS_AT_ONCE))
 
 
 def write_store(folder: Path, content: Iterable[bytes], progress: Progress) -> int:

@@ -30,6 +30,8 @@ from loaders.rdf import triples
 from loaders.rdf.edge_triples import edge_cells, edge_triples
 from loaders.rdf.store import WRITING, pieces, write_store
 
+_SECONDS_BETWEEN_REPORTS = 0.2
+
 
 class LocalWriter:
     """For a small graph, which is written sooner than another process could start."""
@@ -73,7 +75,7 @@ class ChildWriter:
     def finish(self, progress: Progress) -> int:
         progress(WRITING, self._state[1], None)
         while self._listener.is_alive():
-            self._listener.join(0.2)
+            self._listener.join(_SECONDS_BETWEEN_REPORTS)
             progress(*self._state, None)
         self._process.wait()
         self.check()

@@ -43,7 +43,10 @@ class Explanation:
         priors, parts = attribute(self._generation.model, scored.features[0, shown])
         sources = self._generation.model.sources
         from_terms = np.sum([part for source, part in parts.items() if sources[source].kind == TERMS], axis=0)
-        lines = self._shared_among_terms(from_terms, scored, shown, sums)
+        if len(sums):
+            lines = self._shared_among_terms(from_terms, scored, shown, sums)
+        else:  # The graph knows none of the terms, and another source proposed the classes.
+            lines, priors = [[] for _ in classes], priors + from_terms
         explained = Explained(self._batch, scored.candidates, scored.measures, classes, _Names(self._generation))
         for source, part in parts.items():
             if (kind := sources[source].kind) != TERMS:
@@ -60,8 +63,6 @@ class Explanation:
         self, amounts: np.ndarray, scored: Scored, shown: np.ndarray, sums: np.ndarray
     ) -> list[list[Evidence]]:
         """Each amount goes to the mentions in proportion to what the score loses when each is struck out."""
-        if not len(sums):
-            return [[] for _ in amounts]
         tried = np.argsort(-sums.sum(1), kind="stable")[:_MOST_STRUCK]
         effects = np.zeros_like(sums)
         effects[tried] = np.maximum(self._losses(scored, shown, tried) * np.sign(amounts), 0)

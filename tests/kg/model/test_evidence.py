@@ -71,6 +71,11 @@ def test_a_source_is_fitted_stored_heard_explained_and_renumbered(publishers, tm
     assert (first["code"], first["evidence"][0]["label"]) == (code, f"its publisher prints {code}")
     assert sum(line["contribution"] for line in first["evidence"]) == pytest.approx(first["score"], abs=1e-8)
     assert graph.answer(**asked, engine="matrix") == answer
+    (alone,) = graph.answer(**asked | {"title": "Qqq"}, top=1)["classes"]
+    assert (alone["code"], sum(line["contribution"] for line in alone["evidence"])) == (
+        code,
+        pytest.approx(alone["score"]),
+    )
 
     graph.load([{"id": "x", "keywords": ["glacier"], "classes": ["01A05"]}], refit=False)
     assert graph.answer(**asked) == answer
