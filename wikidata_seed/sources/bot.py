@@ -13,7 +13,8 @@ from xxhash import xxh3_64_hexdigest
 from kg.errors import InputError, ServiceError
 from kg.support.http_client import TransientError
 from kg.support.progress import Progress
-from wikidata_seed.sources.online import READ_TIMEOUT_S, Access, WikimediaService, cache_folder
+from wikidata_seed.sources.cache import cache_folder
+from wikidata_seed.sources.online import READ_TIMEOUT_S, Access, WikimediaService
 
 MAX_LAG_S = 30
 """pywikibot's figure for reads. The usual 5 is for edits, and Wikidata counts its query service's lag against it."""

@@ -1,30 +1,21 @@
-"""What the two online sources share: manners towards the service, and a cache of its answers."""
+"""How the two online sources reach Wikimedia: with a contact, slowly, and never twice for one answer."""
 
-import sqlite3
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
 from dataclasses import dataclass
-from datetime import timedelta
-from pathlib import Path
 from typing import Any, TypeVar
 
-import orjson
-from platformdirs import user_cache_path
-
 from kg.errors import InputError, ServiceError
-from kg.storage.database import as_list
 from kg.support.http_client import HttpClient, TransientError, authority, user_agent
 from kg.support.parallel import batches
 from kg.support.progress import Progress, silent
+from wikidata_seed.sources.cache import open_cache
 
 READ_TIMEOUT_S = 65
 """The query service gives up after 60 s, and should be the one to say so."""
 DELAY_S = 0.3
 """Wikimedia allows an identified client 200 requests a minute."""
-CACHE_SECONDS = timedelta(days=30).total_seconds()
 MAX_CONTACT_CHARS = 200
-_CACHE_LOCK_SECONDS = 30
 
 Result = TypeVar("Result")
 
@@ -48,21 +39,12 @@ class Access:
                 "Wikimedia asks every client for its operator's contact: "
                 "give an e-mail address or a user page with --contact, or in MATHKG_CONTACT"
             )
-        if (
-            not (contact.isascii() and contact.isprintable())
-            or len(contact) > MAX_CONTACT_CHARS
-            or set(contact) & set("{}")
-        ):
+        is_plain = contact.isascii() and contact.isprintable() and not set(contact) & set("{}")
+        if not is_plain or len(contact) > MAX_CONTACT_CHARS:
             raise InputError(
                 f"--contact takes an e-mail address or a URL, in at most {MAX_CONTACT_CHARS} plain ASCII characters"
             )
         return f"{user_agent()} ({contact})"
-
-
-def cache_folder() -> Path:
-    folder = user_cache_path("mathkg") / "wikidata"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 class WikimediaService(HttpClient):
@@ -110,25 +92,10 @@ class WikimediaService(HttpClient):
         Only a batch that was answered whole is kept, so a failure is never remembered as "no such item".
         """
         questions = list(dict.fromkeys(questions))
-        topic, now, path = f"{self.address} {stage}", time.time(), cache_folder() / "answers.sqlite"
-        try:
-            with closing(sqlite3.connect(path if cached else ":memory:", timeout=_CACHE_LOCK_SECONDS)) as cache:
-                cache.execute("""CREATE TABLE IF NOT EXISTS answers (
-                                 topic, question, answer, time, PRIMARY KEY (topic, question)) WITHOUT ROWID""")
-                with cache:
-                    cache.execute("DELETE FROM answers WHERE time < ?", (now - CACHE_SECONDS,))
-                query = """SELECT question, answer FROM answers
-                           WHERE topic = ? AND question IN (SELECT value FROM json_each(?))"""
-                rows = cache.execute(query, (topic, as_list([] if self._access.refresh else questions)))
-                answers = {question: orjson.loads(answer) for question, answer in rows}
-                for batch in batches([question for question in questions if question not in answers], size):
-                    self.progress(stage, len(answers), len(questions))
-                    found = fetch(batch)
-                    written = {question: orjson.dumps(found.get(question)) for question in batch}
-                    with cache:
-                        kept = ((topic, question, answer, now) for question, answer in written.items())
-                        cache.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?)", kept)
-                    answers |= {question: orjson.loads(answer) for question, answer in written.items()}
-        except sqlite3.Error as error:
-            raise ServiceError(f"the cache {path} cannot be used ({error}); it is safe to delete") from error
+        with open_cache(f"{self.address} {stage}", on_disk=cached) as cache:
+            answers = {} if self._access.refresh else cache.get(questions)
+            for batch in batches([question for question in questions if question not in answers], size):
+                self.progress(stage, len(answers), len(questions))
+                found = fetch(batch)
+                answers |= cache.put({question: found.get(question) for question in batch})
         return {question: answer for question, answer in answers.items() if answer}
