@@ -81,7 +81,7 @@ def read_frame(
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
     names = [str(name) for name in frame.columns]
-    if not holds_documents(names, document_headers(options).layout(names), options):
+    if not holds_documents(document_headers(options).layout(names), options):
         raise InputError(f"no title, abstract, keywords or references among the frame's columns ({', '.join(names)})")
     rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
     plain = ([cell.tolist() if hasattr(cell, "tolist") else cell for cell in row] for row in rows)

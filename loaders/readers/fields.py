@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from kg.errors import InputError
-from loaders.formats.faults import Rejected
+from loaders.formats.faults import Rejected, excerpt
 from loaders.formats.headers import ColumnMap, Headers, header_key, pick
 from loaders.formats.input_file import InputFile
 from loaders.formats.options import ReadOptions
@@ -55,16 +55,13 @@ def follows_zbmath(header: Sequence[object], layout: ColumnMap) -> bool:
     return origin_by_header(header, layout) == FROM_ZBMATH
 
 
-def holds_documents(header: Sequence[object], layout: ColumnMap, options: ReadOptions) -> bool:
-    """Whether a table has evidence, or else corrects the classes of documents that it names by id.
+def holds_documents(layout: ColumnMap, options: ReadOptions) -> bool:
+    """Whether a table has evidence, or else corrects the classes of documents that it names by id."""
+    return _has_evidence(layout) or (options.labelled and "id" in layout and _has_classes(layout))
 
-    Beside ids and classes, a column that we do not know is more likely the text under another name.
-    """
-    if any(field in layout for field in EVIDENCE_FIELDS):
-        return True
-    headers = document_headers(options)
-    all_known = all(headers.field_of(cell) for cell in header if header_key(cell))
-    return options.labelled and "id" in layout and _has_classes(layout) and all_known
+
+def _has_evidence(layout: ColumnMap) -> bool:
+    return any(field in layout for field in EVIDENCE_FIELDS)
 
 
 def _has_classes(layout: ColumnMap) -> bool:
@@ -72,12 +69,23 @@ def _has_classes(layout: ColumnMap) -> bool:
 
 
 def table_entries(input_file: InputFile, options: ReadOptions) -> Iterator[Found]:
-    table = open_table(input_file, document_headers(options))
+    headers = document_headers(options)
+    table = open_table(input_file, headers)
     layout = table.layout
-    if not holds_documents(table.header, layout, options):
+    if not holds_documents(layout, options):
         raise table.lacks("no title, abstract, keywords or references", "title")
     if options.labelled and not _has_classes(layout):
         raise table.lacks("no column of classes", "classes")
     zbmath, origin = follows_zbmath(table.header, layout), origin_by_header(table.header, layout)
+    # Beside ids and classes alone, an unknown column may be the text under another name. The first row says so.
+    unknown = ", ".join(str(cell) for cell in table.header if header_key(cell) and not headers.field_of(cell))
+    note = f"no column of text is known among {excerpt(unknown)}; name one with --column title=HEADER"
+    once = {"notes": [note]} if unknown and not _has_evidence(layout) else None
     for row in table.rows():
-        yield row if isinstance(row, Rejected) else Entry(row[0], pick(layout, row[1]), row[2], zbmath, origin)
+        if isinstance(row, Rejected):
+            yield row
+            continue
+        fields = pick(layout, row[1])
+        if once:
+            fields, once = fields | once, None
+        yield Entry(row[0], fields, row[2], zbmath, origin)

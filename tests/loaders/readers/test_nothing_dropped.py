@@ -62,10 +62,17 @@ def test_a_frame_may_hold_corrections_too():
     assert (record.document.id, record.document.classes) == ("p1", ("83C57",))
 
 
-@pytest.mark.parametrize(("header", "labelled"), [("id,classes", False), ("id,classes,Name", True), ("doi,msc", True)])
+@pytest.mark.parametrize(("header", "labelled"), [("id,classes", False), ("doi,msc", True)])
 def test_other_tables_without_evidence_are_refused(records, header, labelled):
     with pytest.raises(InputError, match="--column title=HEADER"):
         records("table.csv", f"{header}\np1,83C57\n", labelled=labelled)
+
+
+def test_an_unknown_column_beside_ids_and_classes_is_named_once(tmp_path, write, records):
+    table = "id,classes,Name\np1,83C57,Black holes\np2,05C10,Planar graphs\n"
+    assert [len(record.notes) for record in records("table.csv", table)] == [1, 0]
+    result = mathkg("load", tmp_path / "graph", write("table.csv", table), check=False)
+    assert result.returncode and "among Name; name one with --column title=HEADER" in result.stderr
 
 
 def test_pubmed_deletes_in_its_own_name(records):
