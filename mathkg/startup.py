@@ -1,24 +1,36 @@
-"""Settings that shorten a command's start. They affect the whole process, so the Python API leaves them alone.
+"""Faster imports for `mathkg predict`, which spends most of its time on them.
 
-With both, `mathkg predict` takes 0.18 s of processor time for a title. With only one it takes 0.23 s, and
-with neither 0.29 s.
+Both measures affect the whole process, so the Python API uses neither. In processor time, one title takes 0.20 s with
+both, 0.24 s without the pause of the collector, and 0.24 s without the deferred modules. Answers do not depend on either.
 """
 
-import atexit
 import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import LazyLoader, find_spec, module_from_spec
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _UNUSED_BY_SPARSE_ARRAYS = ("char", "f2py", "ma", "polynomial", "testing")
 
 
-def hasten() -> None:
-    """For a command that works on one thread and then ends. Call it before scipy is imported."""
-    # Imports and answers make many objects and few cycles, and at the end the system frees everything.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
-    # scipy looks at every attribute of numpy, which would run these modules. Now each runs only if it is used.
+@contextmanager
+def fast_imports() -> Iterator[None]:
+    """Around the first import of scipy. Modules are never garbage, so the collector skips them, now and later."""
+    gc.disable()
+    try:
+        _defer_unused_numpy_modules()
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _defer_unused_numpy_modules() -> None:
+    """Each runs only once it is used, by importlib's recipe for lazy imports.
+
+    numpy defers them itself, but `import scipy.sparse` reads every attribute of numpy (seen in scipy 1.17).
+    Delete this once `python -X importtime -c "import scipy.sparse"` no longer lists numpy.f2py.
+    """
     import numpy
 
     for name in _UNUSED_BY_SPARSE_ARRAYS:

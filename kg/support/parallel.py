@@ -1,6 +1,5 @@
 """Work shared between the machine's cores."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -125,8 +124,6 @@ def serve_only(parent: int) -> None:
             time.sleep(_SECONDS_BETWEEN_CHECKS)
         os._exit(1)
 
-    # Each full collection would walk the large caches of tokens, and helpers make few cycles.
-    gc.set_threshold(200_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 

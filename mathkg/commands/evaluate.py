@@ -28,9 +28,6 @@ def command(graph: str, file: Path, output_format: str, **options: Any) -> None:
 
     Documents that the graph holds, by id, DOI or a long title, are left out and counted.
     """
-    from mathkg.startup import hasten
-
-    hasten()
     import orjson
 
     from mathkg.graph import Graph

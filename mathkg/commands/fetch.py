@@ -2,6 +2,8 @@
 
 import click
 
+from mathkg.commands.shared import SECONDS_IN_A_DAY
+
 _UPDATES = "zbmath-updates"
 _NAMES = ("msc2020", "zbmath", "second-opinion", _UPDATES)
 
@@ -19,7 +21,7 @@ _NAMES = ("msc2020", "zbmath", "second-opinion", _UPDATES)
 @click.option(
     "--timeout",
     metavar="SECONDS",
-    type=click.IntRange(1, 86_400),
+    type=click.IntRange(1, SECONDS_IN_A_DAY),
     help="How long the service may stay silent: 60 by default, and 300 for zbmath-updates.",
 )
 @click.option("--force", is_flag=True, help="Replace a different file of the same name.")

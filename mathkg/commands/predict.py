@@ -13,6 +13,7 @@ from mathkg.commands.shared import (
     graph_argument,
     reading_options,
 )
+from mathkg.startup import fast_imports
 from queries.predict.options import CONTENT_FIELDS, OPTIONS, Options
 
 if TYPE_CHECKING:
@@ -31,12 +32,10 @@ if TYPE_CHECKING:
 @endpoint_options
 def command(graph: str, file: Path | None, output_format: str, endpoint: "Endpoint | None", **given: Any) -> None:
     """Suggest classes for a document, and say why."""
-    from mathkg.startup import hasten
-
-    hasten()
-    from mathkg.graph import Graph
-    from mathkg.output.console import note
-    from mathkg.output.printing import Printer
+    with fast_imports():
+        from mathkg.graph import Graph
+        from mathkg.output.console import note
+        from mathkg.output.printing import Printer
 
     fields = {field.name: given.pop(field.name) for field in CONTENT_FIELDS}
     options = {option.name: given.pop(option.name) for option in OPTIONS}

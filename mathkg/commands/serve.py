@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from mathkg.commands.shared import Command, endpoint_options, graph_argument
+from mathkg.commands.shared import SECONDS_IN_A_DAY, Command, endpoint_options, graph_argument
 from server.settings import Settings, token_from_environment
 
 
@@ -22,7 +22,7 @@ def _limit(name: str, help: str, kind: click.ParamType | None = None) -> Callabl
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
 @click.option("--workers", type=click.IntRange(1), help="Web worker processes. [default: one a core, at most 8]")
-@_limit("query-seconds", "The time that a SPARQL query may take.", click.FloatRange(0, 86400, min_open=True))
+@_limit("query-seconds", "The time that a SPARQL query may take.", click.FloatRange(0, SECONDS_IN_A_DAY, min_open=True))
 @_limit("query-memory-mb", "The memory that a SPARQL query may take.")
 @_limit("result-mb", "The size of a SPARQL result.")
 @_limit("query-workers", "SPARQL queries that run at once, for each web worker.", click.IntRange(1, 8))

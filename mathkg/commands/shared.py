@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+SECONDS_IN_A_DAY = 86_400
 FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 graph_argument = click.argument("graph", type=click.Path())
 

@@ -1,15 +1,10 @@
-"""A web worker's connections. Waitress reads a request whole before a thread gets it, so slow clients hold none."""
+"""All that we change in Waitress, which documents no hook for it. Each class says what is lost without it."""
 
 import logging
-import os
-import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from types import FrameType
 from typing import Any
 
-from gunicorn.workers.base import Worker
-from waitress import utilities, wasyncore
+from waitress import utilities
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import TcpWSGIServer
@@ -18,76 +13,10 @@ from waitress.task import WSGITask
 from server.hosting.scratch import NoRoomError, room_needed
 from server.http.problems import problem
 from server.review.uploads import MOST_MEGABYTES
-from server.settings import MEGABYTE, Settings
 from server.sparql.protocol import CLIENT_SOCKET
 
-THREADS = 96
-"""Most only wait: the kinds of slow request each have a share that leaves room for the rest."""
-MOST_CONNECTIONS = 1000
 LONGEST_HEAD = 1 << 16
 """The address and the headers. The paper's routes and many SPARQL clients send whole texts by GET."""
-SECONDS_OF_SILENCE = 75
-"""Longer than proxies keep an idle connection, so that they never reuse a closing one."""
-
-_ROOM_FOR_HEADERS = 1 << 15
-
-
-class WebWorker(Worker):
-    """gunicorn starts it, watches it and replaces it."""
-
-    _server: Any = None
-
-    def run(self) -> None:
-        settings: Settings = self.wsgi.extensions["settings"]
-        logging.getLogger("waitress").addFilter(_without_requests)
-        connections: dict[int, Any] = {}
-        listener = self.sockets[0].sock
-        self._server = server = _Server(
-            self.wsgi,
-            connections,
-            _sock=listener,
-            sockinfo=(listener.family, listener.type, listener.proto, listener.getsockname()),
-            bind_socket=False,
-            dispatcher=ThreadPoolExecutor(THREADS),
-            backlog=self.cfg.backlog,
-            connection_limit=MOST_CONNECTIONS,
-            channel_timeout=SECONDS_OF_SILENCE,
-            cleanup_interval=1,
-            max_request_header_size=LONGEST_HEAD + _ROOM_FOR_HEADERS,
-            # The application holds each route to its own limit.
-            max_request_body_size=(max(settings.body_mb, MOST_MEGABYTES) + 1) * MEGABYTE,
-            recv_bytes=1 << 16,
-            # A reply never goes through the temporary folder: a long one waits for its client.
-            outbuf_high_watermark=MEGABYTE,
-            outbuf_overflow=1 << 62,
-            clear_untrusted_proxy_headers=False,  # `server.http.addresses` reads those headers.
-            log_socket_errors=False,
-            ident="mathkg",
-        )
-
-        def turn() -> None:
-            self.notify()
-            wasyncore.loop(timeout=1, use_poll=True, map=connections, count=1)
-
-        try:
-            while self.alive and self.ppid == os.getppid():
-                turn()
-            server.accepting = False
-            deadline = time.monotonic() + self.cfg.graceful_timeout
-            while time.monotonic() < deadline and any(map(_is_being_answered, server.active_channels.values())):
-                turn()
-        finally:
-            for connection in list(server.active_channels.values()):
-                connection.handle_close()  # Or a thread that waits for its client would keep the process alive.
-
-    def handle_exit(self, number: int, frame: FrameType | None) -> None:
-        super().handle_exit(number, frame)
-        if self._server:
-            self._server.pull_trigger()
-
-
-def _is_being_answered(connection: HTTPChannel) -> bool:
-    return bool(connection.requests or connection.total_outbufs_len)
 
 
 class _Refusal(utilities.Error):
@@ -102,6 +31,8 @@ class _Refusal(utilities.Error):
 
 
 class _Request(HTTPRequestParser):
+    """Waitress would refuse a request in plain text, and drop it with no reply if the temporary folder is full."""
+
     def received(self, data: bytes) -> int:
         try:
             with room_needed():
@@ -128,6 +59,12 @@ class _Request(HTTPRequestParser):
 
 
 class _Task(WSGITask):
+    """Hands the application its client's socket, so that a SPARQL query ends when its client hangs up.
+
+    The documented `waitress.client_disconnected` needs `channel_request_lookahead`. With that, no route answers a
+    client that closes its sending side after the request.
+    """
+
     def get_environment(self) -> Any:
         environ = super().get_environment()
         environ[CLIENT_SOCKET] = self.channel.socket
@@ -139,20 +76,14 @@ class _Connection(HTTPChannel):
     task_class = _Task
 
     def handle_write(self) -> None:
-        with self.outbuf_lock:  # Left alone, the loop spins while a thread is sending.
+        """Waitress's loop would spin while a thread is sending: 3.2 ms of processor time a `suggest`, and not 2.2."""
+        with self.outbuf_lock:
             super().handle_write()
 
 
-class _Server(TcpWSGIServer):
+class Server(TcpWSGIServer):
     channel_class = _Connection
 
     def add_task(self, task: HTTPChannel) -> None:
-        """Waitress's own pool uses all its threads in turn, each with cold caches."""
+        """Waitress's own pool takes its threads in turn, each with cold caches: 2.5 ms a `suggest`, and not 2.2."""
         self.task_dispatcher.submit(task.service)
-
-
-def _without_requests(record: logging.LogRecord) -> bool:
-    """Waitress quotes the path of a request that fails, and a path may hold unpublished text."""
-    if str(record.msg).startswith("Exception while serving"):
-        record.msg = "a reply broke off"
-    return True

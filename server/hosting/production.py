@@ -16,18 +16,24 @@ from gunicorn.errors import HaltServer
 from kg.errors import GraphError, InputError, MathKGError
 from kg.storage.folder import GraphFolder
 from server.app import create_app
-from server.hosting.connections import SECONDS_OF_SILENCE, WebWorker
 from server.hosting.scratch import room_needed, scratch_folder
+from server.hosting.worker import SECONDS_OF_SILENCE, WebWorker
 from server.settings import Settings
 
 MOST_DEFAULT_WORKERS = 8
+
+_WAITING_CONNECTIONS = 2048
+_SECONDS_TO_REPLY = 5
+"""What a stopping server allows a request beyond a query's time limit."""
+_SECONDS_UNTIL_REPLACED = 120
+"""A worker that has not reported for this long is stuck."""
 
 
 def listen(host: str, port: int) -> socket.socket:
     """Connections wait here until the workers have started."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=2048)
+        listener = socket.create_server((host, port), family=family, backlog=_WAITING_CONNECTIONS)
     except OSError as error:
         raise InputError(f"cannot listen on {host}, port {port}: {str(error.strerror).partition(' (')[0]}") from None
     except TypeError:  # What a name that is not valid Unicode raises.
@@ -53,8 +59,8 @@ def run(
         "bind": f"fd://{listener.detach()}",
         "workers": workers,
         "worker_class": WebWorker,
-        "graceful_timeout": int(settings.query_seconds) + 5,
-        "timeout": 120,
+        "graceful_timeout": int(settings.query_seconds) + _SECONDS_TO_REPLY,
+        "timeout": _SECONDS_UNTIL_REPLACED,
         "control_socket_disable": True,
         "loglevel": "warning",
     }

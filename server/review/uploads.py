@@ -21,6 +21,7 @@ MOST_RECORDS = 10_000
 COLUMN_FIELDS = ("id", "title", "abstract", "keywords", "references", "year")
 PRECISIONS = (0.95, 0.9, 0.8)
 
+_LONGEST_NAME = 200
 _CHOICES = {"on": True, "1": True, "off": False, "0": False}
 _SUFFIXES = re.compile(r"(?:\.[A-Za-z0-9]{1,8}){0,2}$")
 _OPTIONS_AS_FIELDS = {
@@ -34,7 +35,7 @@ def queue_of_upload() -> Queue:
         abort(413, f"the file is larger than {MOST_MEGABYTES} MB; split it")
     if not (file := request.files.get("file")) or not file.filename:
         raise InputError("choose a file to upload")
-    name, form = PurePosixPath(file.filename).name[-200:], request.form
+    name, form = PurePosixPath(file.filename).name[-_LONGEST_NAME:], request.form
     if (confidential := _CHOICES.get(form.get("confidential", ""))) is None:
         raise InputError("choose whether confirmed documents are published or stay confidential")
     columns = {field: header for field in COLUMN_FIELDS if (header := form.get(field, "").strip())}

@@ -8,6 +8,7 @@ const queue = byId("queue");
 const signIn = byId("sign-in");
 const TOKEN = `mathkg-token${root}`;
 const MOVES = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+const DOWNLOAD_MS = 60_000; // How long the browser may take to save a file.
 const KEYS = /^([1-9ajkprux/]|Enter|Arrow.*)$/;
 let pending = Promise.resolve();
 let failures = 0;
@@ -65,7 +66,7 @@ async function save(reply) {
   const download = reply.headers.get("Content-Disposition").split('"')[1];
   const href = URL.createObjectURL(await reply.blob());
   Object.assign(document.createElement("a"), { href, download }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }
 
 async function upload(form) {

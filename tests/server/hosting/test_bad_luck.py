@@ -63,10 +63,29 @@ def test_what_never_reaches_a_route_is_a_problem_too(server_url, sent, status):
         assert reply_on(connection)[:2] == (status, "application/problem+json")
 
 
+def test_a_client_that_has_finished_sending_is_answered(server_url):
+    with connected(server_url) as connection:
+        connection.sendall(b"GET /predict_text_mscs?text=black+hole HTTP/1.0\r\n\r\n")
+        connection.shutdown(socket.SHUT_WR)
+        assert reply_on(connection)[0] == 200
+
+
+def send_endless_query(connection):
+    head = f"POST /sparql HTTP/1.1\r\nContent-Type: application/sparql-query\r\nContent-Length: {len(ENDLESS)}"
+    connection.sendall(f"{head}\r\n\r\n{ENDLESS}".encode())
+
+
+def test_a_query_ends_when_its_client_hangs_up(sample_graph):
+    with serving(sample_graph, "--query-seconds", 3600) as server:
+        with connected(server.url) as connection:
+            send_endless_query(connection)
+            wait_until(lambda: query_workers(server))
+        wait_until(lambda: not query_workers(server))
+
+
 def test_sigterm_lets_a_running_request_finish(sample_graph):
     with serving(sample_graph, "--query-seconds", 2) as server, connected(server.url) as connection:
-        head = f"POST /sparql HTTP/1.1\r\nContent-Type: application/sparql-query\r\nContent-Length: {len(ENDLESS)}"
-        connection.sendall(f"{head}\r\n\r\n{ENDLESS}".encode())
+        send_endless_query(connection)
         wait_until(lambda: query_workers(server))
         server.process.terminate()
         assert reply_on(connection)[0] == 504
