@@ -86,13 +86,17 @@ class Graph:
             if option.type == Path | None and options.get(option.name):
                 options[option.name] = Path(options[option.name]).expanduser()
         asked = LoadOptions(reading=reading, **options)
-        return load(self._current_folder(), sources, asked, progress)
+        upgraded = self._bring_up_to_date()
+        summary = load(self.folder, sources, asked, progress)
+        summary.changed |= upgraded
+        return summary
 
     def remove(self, ids: str | Iterable[str], *, refit: bool = True, progress: Progress = silent) -> "Summary":
         """Take documents out, and erase their text from the review queues."""
         from loaders.remove import remove
 
-        return remove(self._current_folder(), [ids] if isinstance(ids, str) else map(str, ids), progress, refit=refit)
+        self._bring_up_to_date()
+        return remove(self.folder, [ids] if isinstance(ids, str) else map(str, ids), progress, refit=refit)
 
     def rebuild(self, *, progress: Progress = silent) -> "Summary":
         """Make the store and the model anew from the kept inputs."""
@@ -237,7 +241,8 @@ class Graph:
         """The same, with the links as a list, and how many terms were tried and changed."""
         from mathkg.wikidata import link
 
-        return link(self._current_folder(), source, **options)
+        self._bring_up_to_date()
+        return link(self.folder, source, **options)
 
     def seed(self, out: File, source: File | None = None, **options: Any) -> "DataFrame":
         """Write QuickStatements batches into the folder `out`, and return every proposal with its status."""
@@ -249,19 +254,20 @@ class Graph:
         """The same, with the proposals as a list, the batches and the undo files."""
         from mathkg.wikidata import seed
 
-        return seed(self._current_folder(), out, source, **options)
+        self._bring_up_to_date()
+        return seed(self.folder, out, source, **options)
 
-    def _current_folder(self) -> GraphFolder:
-        """The folder, brought up to date, with none of its generations held here."""
+    def _bring_up_to_date(self) -> bool:
+        """Returns whether the graph was behind. Afterwards none of its generations is held here."""
         self.close()
         with progress_display() as on_standard_error:
-            bring_up_to_date(self.folder, self._upgrade_progress or on_standard_error)
-        return self.folder
+            return bring_up_to_date(self.folder, self._upgrade_progress or on_standard_error)
 
     def _generation(self) -> Generation:
         generation = self._open
         if generation is None or not self.folder.is_current(generation):
-            generation = self._current_folder().open()
+            self._bring_up_to_date()
+            generation = self.folder.open()
             if self.endpoint:
                 from queries.endpoint.reading import connect
 

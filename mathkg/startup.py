@@ -1,7 +1,7 @@
 """Faster imports for `mathkg predict`, which spends most of its time on them.
 
 Both measures affect the whole process, so the Python API uses neither. In processor time, one title takes 0.20 s with
-both, 0.24 s without the pause of the collector, and 0.24 s without the deferred modules. Answers do not depend on either.
+both, 0.24 s with either alone, and 0.28 s with neither. No answer depends on them.
 """
 
 import gc

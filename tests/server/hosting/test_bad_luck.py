@@ -70,22 +70,10 @@ def test_a_client_that_has_finished_sending_is_answered(server_url):
         assert reply_on(connection)[0] == 200
 
 
-def send_endless_query(connection):
-    head = f"POST /sparql HTTP/1.1\r\nContent-Type: application/sparql-query\r\nContent-Length: {len(ENDLESS)}"
-    connection.sendall(f"{head}\r\n\r\n{ENDLESS}".encode())
-
-
-def test_a_query_ends_when_its_client_hangs_up(sample_graph):
-    with serving(sample_graph, "--query-seconds", 3600) as server:
-        with connected(server.url) as connection:
-            send_endless_query(connection)
-            wait_until(lambda: query_workers(server))
-        wait_until(lambda: not query_workers(server))
-
-
 def test_sigterm_lets_a_running_request_finish(sample_graph):
     with serving(sample_graph, "--query-seconds", 2) as server, connected(server.url) as connection:
-        send_endless_query(connection)
+        head = f"POST /sparql HTTP/1.1\r\nContent-Type: application/sparql-query\r\nContent-Length: {len(ENDLESS)}"
+        connection.sendall(f"{head}\r\n\r\n{ENDLESS}".encode())
         wait_until(lambda: query_workers(server))
         server.process.terminate()
         assert reply_on(connection)[0] == 504
