@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from kg.model.calibration.fitting import calibrated
-from kg.model.calibration.folds import SCARCE, Fold, hash_split
-from kg.model.calibration.out_of_fold import HeldOut, OutOfFold, predict_out_of_fold
 from kg.model.calibration.track_record import TrackRecord
+from kg.model.held_out.fitting import calibrated
+from kg.model.held_out.folds import SCARCE, Fold, hash_split
+from kg.model.held_out.out_of_fold import HeldOut, OutOfFold, predict_out_of_fold
 from kg.model.model import Learnt, Model
 from kg.model.weights.edges import Edges
 from kg.schemes import Scheme

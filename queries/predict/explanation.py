@@ -6,9 +6,9 @@ from typing import cast
 import numpy as np
 from scipy.sparse import csr_array
 
+from kg.model.attribution import attribute
 from kg.model.batch import Batch
 from kg.model.model import Scored
-from kg.model.ranker.attribution import attribute
 from kg.model.source import TERMS, Explained
 from kg.model.weights.edges import UNIT
 from kg.model.weights.strengths import STRENGTH_DIGITS, frequencies, strengths

@@ -1,1 +1,1 @@
-"""How far answers can be trusted, measured on documents that are held out of the model."""
+"""How far answers can be trusted: confidences, and what may be promised for a document."""

@@ -1,1 +1,1 @@
-"""The `full` ranker: its features, the network that scores them, and the split of a score into its parts."""
+"""The `full` ranker: its features, and the networks that score them."""

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
-from kg.model.calibration.fitting import fit_logistic
-from kg.model.calibration.folds import hash_split
 from kg.model.calibration.promises import precision_threshold
 from kg.model.evidence import softmax
+from kg.model.held_out.fitting import fit_logistic
+from kg.model.held_out.folds import hash_split
 from kg.model.ranker.network import Networks, logistic
 
 

@@ -11,9 +11,9 @@ from kg.documents import Document
 from kg.model.batch import Batch, batches_of
 from kg.model.calibration.confidence import Profile
 from kg.model.calibration.familiarity import familiarity
-from kg.model.calibration.folds import views
 from kg.model.candidates import Selection
 from kg.model.evidence.captions import Captions
+from kg.model.held_out.folds import views
 from kg.model.model import Model
 from kg.model.weights.labels import training_labels
 from kg.schemes import Scheme

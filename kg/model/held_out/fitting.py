@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from kg.model.calibration.confidence import CALIBRATED_RANKERS, UNCHANGED, Profile, branch_inputs, graph_inputs
-from kg.model.calibration.out_of_fold import OutOfFold
 from kg.model.calibration.promises import list_lengths
 from kg.model.calibration.track_record import FEWEST_HELD_OUT, LIST_SHARES, STANDARD_ERRORS, TrackRecord
 from kg.model.candidates import CANDIDATES
+from kg.model.held_out.out_of_fold import OutOfFold
 from kg.model.model import Learnt
 from kg.model.ranker.network import NETWORKS, Networks, logistic
 from kg.model.weights.edges import Edges
