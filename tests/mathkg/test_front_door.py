@@ -57,7 +57,7 @@ def test_a_file_may_be_half_unreadable_and_no_more(command, graph_copy, tmp_path
 
 
 def test_batches_hold_the_answers_of_the_stream_and_note_the_first_faults(graph, records):
-    source, notes = [*records * 20, *[{"title": "Forcing", "references": ["no code"]}] * 12], []
+    source, notes = [*records * 20, *[{"id": "too long" * 100, "title": "Forcing"}] * 12], []
     batches = list(graph.answer_batches(source, list, notes.append, top=2))
     assert len(batches) > 1
     assert [answer for batch in batches for answer in batch] == list(graph.answer_all(source, top=2))
