@@ -5,10 +5,15 @@ from kg.storage.folder import GraphFolder
 
 
 def check(folder: GraphFolder) -> bool:
-    """Raise a `GraphError` for the first damaged file. Returns whether there were checksums to compare."""
+    """Raise a `GraphError` for the first damaged file. Returns False for a graph that is whole but behind.
+
+    Such a graph's store and cache are not read, since its upgrade replaces them.
+    """
     with folder.open(checked=False) as generation:
         folder.check_pointer()
         generation.check_given()
-        check_reviews(folder)
+        check_reviews(folder, generation)
+        if generation.is_behind:
+            return False
         generation.check_derived()
-        return bool(generation.manifest.contents)
+        return True

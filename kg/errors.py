@@ -1,5 +1,7 @@
 """The errors that a user can act on. The command line and the server show each as one line."""
 
+import shlex
+
 
 class MathKGError(Exception):
     """Base of every error that mathkg raises on purpose."""
@@ -16,6 +18,24 @@ class InputError(MathKGError):
 
 class GraphError(MathKGError):
     """A graph's folder that cannot be opened or written."""
+
+
+class BusyError(GraphError):
+    """A graph that another process is writing."""
+
+
+class BehindError(GraphError):
+    """A graph whose model or store another version made, and which must be made anew before it can be used."""
+
+    def __init__(self, graph: str) -> None:
+        super().__init__(graph)
+        self.graph = graph
+
+    def __str__(self) -> str:
+        return (
+            f"{self.graph} was built by another version of mathkg or its libraries; to bring it up to date, "
+            f"run `mathkg rebuild {shlex.quote(self.graph)}` as its owner, with the folder writable"
+        )
 
 
 class DamageError(GraphError):

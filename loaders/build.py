@@ -16,9 +16,10 @@ from kg.schemes import Scheme
 from kg.storage.corpus import Corpus
 from kg.storage.layout import Layout
 from kg.storage.links import Links
-from kg.storage.manifest import Fit, Manifest, now
+from kg.storage.manifest import Fit, Manifest
 from kg.storage.vocabulary import Vocabulary
 from kg.support.arrays import map_arrays, save_arrays
+from kg.support.clock import now
 from kg.support.parallel import Mapper
 from kg.support.progress import Progress
 from kg.text.terms import Kind, kinds_of

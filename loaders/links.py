@@ -8,16 +8,15 @@ from itertools import chain
 from pathlib import Path
 
 from kg.errors import InputError
+from kg.review.checking import checked_draft
+from kg.review.link_decisions import link_decisions
 from kg.storage.database import open_for_writing
 from kg.storage.folder import GraphFolder
-from kg.storage.links import COLUMNS, PERSON, QID, SCHEMA, Link, Links, link_decisions
+from kg.storage.links import COLUMNS, INSERT, PERSON, QID, SCHEMA, Link, Links
 from kg.support.progress import Progress, silent
 from kg.text.folding import keyword_key
-from loaders.rdf.store import patch_store, pieces, share, stored_triples
+from loaders.rdf.store import patch_store, pieces, share
 from loaders.rdf.triples import PrefixedNames, link_triples, linked_terms, load_triples
-from loaders.titles import write_titles
-
-_INSERT = "INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 def merge_links(path: Path, links: Iterable[Link]) -> int:
@@ -43,7 +42,7 @@ def merge_links(path: Path, links: Iterable[Link]) -> int:
             if link.qid is None and link.source != PERSON:
                 changed += connection.execute("DELETE FROM links WHERE name = ?", (name,)).rowcount
             else:
-                connection.execute(_INSERT, (name, *astuple(link)))
+                connection.execute(INSERT, (name, *astuple(link)))
                 changed += 1
         connection.commit()
     return changed
@@ -62,14 +61,14 @@ def apply_link_decisions(path: Path, folder: GraphFolder) -> int:
                 applied += 1
                 connection.execute("DELETE FROM links WHERE name = ?", (decision.name,))
                 if decision.link:
-                    connection.execute(_INSERT, (decision.name, *astuple(decision.link)))
+                    connection.execute(INSERT, (decision.name, *astuple(decision.link)))
         connection.commit()
     return applied
 
 
 def store_links(folder: GraphFolder, links: Iterable[Link] = (), progress: Progress = silent) -> int:
     """Publish a generation with people's decisions and these links, and count the changes. Nothing is refitted."""
-    with folder.writing() as draft:
+    with checked_draft(folder) as draft:
         previous, layout = draft.require_previous(), draft.layout
         progress("Storing links", 0, None)
         previous.check_derived()
@@ -79,13 +78,9 @@ def store_links(folder: GraphFolder, links: Iterable[Link] = (), progress: Progr
         if not (changed := apply_link_decisions(layout.links, folder) + merge_links(layout.links, links)):
             return 0
         shutil.copytree(previous.layout.cache, layout.cache, copy_function=share)
-        if previous.layout.titles.exists():
-            share(str(previous.layout.titles), str(layout.titles))
-        else:
-            write_titles(layout)
+        share(str(previous.layout.titles), str(layout.titles))
         names, manifest, vocabulary = PrefixedNames(previous.iris), previous.manifest.after("link"), previous.vocabulary
-        loads = stored_triples(previous.store, (previous.iris.load(load.number) for load in previous.manifest.loads))
-        before = chain(link_triples(names, vocabulary, previous.links), loads)
+        before = chain(link_triples(names, vocabulary, previous.links), load_triples(names, previous.manifest.loads))
         after = chain(link_triples(names, vocabulary, Links(layout.links)), load_triples(names, manifest.loads))
         progress("Writing triples", 0, None)
         growth = patch_store(previous.layout.store, layout.store, pieces(before), pieces(after))

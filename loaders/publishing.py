@@ -32,7 +32,7 @@ def publish(inputs: Inputs, progress: Progress, *, refit: bool | None = None, ma
     if previous and not inputs.must_publish and manifest.inputs_digest == previous.manifest.inputs_digest:
         summary.sizes, summary.unfitted = previous.manifest.sizes, previous.manifest.fit.changes
         if not (refit and summary.unfitted) and _reusable(previous, refit, progress):
-            inputs.problems.keep(layout.graph)
+            inputs.problems.keep(inputs.draft.folder.rejected)
             return
         refit = True
     from loaders.build import build
@@ -48,7 +48,7 @@ def publish(inputs: Inputs, progress: Progress, *, refit: bool | None = None, ma
         write_titles(layout)
     summary.unknown_codes = _unknown_codes(layout)
     progress("Flushing to disk", 0, None)
-    inputs.problems.keep(layout.graph)
+    inputs.problems.keep(inputs.draft.folder.rejected)
     inputs.draft.publish(manifest)
     summary.sizes, summary.unfitted, summary.changed = manifest.sizes, manifest.fit.changes, True
 

@@ -12,16 +12,20 @@ from loaders.publishing import publish
 from loaders.reviews.erasing import covered_versions, erase_marked, mark_for_erasure, marked_places
 from loaders.reviews.layer import SCHEMA
 from loaders.reviews.quotations import Quotations
+from loaders.upgrade import bring_up_to_date
+
+_IDS_SHOWN = 10
 
 
 def remove(folder: GraphFolder, ids: Iterable[str], progress: Progress = silent, *, refit: bool = True) -> Summary:
-    """An unknown id fails the whole removal. Only a refit erases every trace, so no graph is spared one."""
+    """An unknown id fails the whole removal. By default even a large graph is refitted, to erase every trace."""
+    bring_up_to_date(folder, progress)
     with changing(folder) as inputs:
         intake, connection = inputs.intake, inputs.intake.connection
         inputs.manifest = inputs.manifest.after("remove")
         stored = {identifier: intake.get(identifier) for identifier in ids}
         if unknown := [identifier for identifier, document in stored.items() if not document]:
-            raise NotFoundError(f"nothing was removed: the graph has no document {', '.join(unknown[:10])}")
+            raise NotFoundError(f"nothing was removed: the graph has no document {', '.join(unknown[:_IDS_SHOWN])}")
         versions = list(filter(None, stored.values()))
         connection.executescript(SCHEMA)
         versions += covered_versions(connection, list(stored))
@@ -36,5 +40,5 @@ def remove(folder: GraphFolder, ids: Iterable[str], progress: Progress = silent,
         except GraphError as error:
             raise GraphError(f"the documents are removed, and the next load erases their uploads: {error}") from error
         finally:
-            quotations.erase_from_reports(folder.path / "rejected")
+            quotations.erase_from_reports(folder.rejected)
     return intake.summary

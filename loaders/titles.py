@@ -27,9 +27,6 @@ def write_titles(layout: Layout) -> None:
 
 
 def patch_titles(previous: Layout, layout: Layout, changes: Changes) -> None:
-    if not previous.titles.exists():
-        write_titles(layout)
-        return
     shutil.copyfile(previous.titles, layout.titles)
     with _beside_documents(layout) as connection:
         connection.execute(f"DELETE FROM main.documents {at_rows([*changes.gone, *changes.moved])}")

@@ -15,7 +15,7 @@ from flask import current_app, g
 from werkzeug.exceptions import ServiceUnavailable
 from xxhash import xxh3_64_hexdigest
 
-from kg.errors import DamageError, GraphError, MathKGError
+from kg.errors import BehindError, DamageError, GraphError, MathKGError
 from kg.storage.folder import GraphFolder
 from kg.storage.generation import Generation
 from queries.endpoint.reading import connect
@@ -109,6 +109,8 @@ class LiveGraph:
             if not self.folder.is_current(generation):
                 with self.folder.open() as later:
                     later.open_parts()
+        except BehindError as error:  # Another version has written to the folder, and what is served is still whole.
+            self._complain(error)
         except (GraphError, OSError) as error:
             self._complain(error)
             finding = error.finding if isinstance(error, DamageError) else "its folder cannot be read; see the log"
@@ -161,7 +163,7 @@ class LiveGraph:
         return generation
 
     def _watch(self) -> None:
-        """An idle server must move on too, or no load could delete the generation that it holds."""
+        """An idle server must move on too, or the generation that it holds would stay on disk."""
         while True:
             time.sleep(SECONDS_BETWEEN_CHECKS)
             with suppress(Exception):  # The next request reports it; this thread must live.

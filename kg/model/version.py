@@ -4,6 +4,7 @@ from dataclasses import fields
 from functools import cache
 
 import orjson
+import Stemmer
 from xxhash import xxh3_64_hexdigest
 
 from kg.documents import Document
@@ -33,10 +34,16 @@ _PROBE = Document(
 
 @cache
 def model_version() -> str:
-    """It changes by itself with the evidence sources, any stored array's name, and the terms of a sample text."""
+    """It changes by itself with the sources, the names of arrays and features, the stemmer and the probe's terms."""
     bundles = (Edges, Counts, Support, *SOURCES, Networks, Calibration, TrackRecord)
     arrays = [(bundle.__name__, [field.name for field in fields(bundle)]) for bundle in bundles]
     floors = [dict(source.signals) for source in SOURCES]
     probed = extract([_PROBE])
-    parts = [arrays, Features(SOURCES).names, floors, probed.hashes.tolist(), probed.weights.tolist()]
+    analyser = [release_series(Stemmer.version()), probed.hashes.tolist(), probed.weights.tolist()]
+    parts = [arrays, Features(SOURCES).names, floors, analyser]
     return f"{REVISION}-{xxh3_64_hexdigest(orjson.dumps(parts))}"
+
+
+def release_series(version: str) -> str:
+    """0.5 for 0.5.13."""
+    return ".".join(version.split(".")[:2])

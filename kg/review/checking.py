@@ -1,32 +1,47 @@
 """Whether a graph's `review` folder holds what was written to it."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from kg.errors import GraphError
 from kg.review.journal import Journal
 from kg.review.queues import Queue, queues
 from kg.review.taken import Taken, taken_from_queues
 from kg.review.uploads import damage
+from kg.storage.drafts import Draft, drafting
 from kg.storage.folder import GraphFolder
+from kg.storage.generation import Generation
 
-_LOGS = ("links", "proposals", "submitted-batches")
+LOGS = ("links", "proposals", "submitted-batches")
+"""Those that belong to no queue."""
 
 
-def check_reviews(folder: GraphFolder) -> None:
-    """Read every upload and log in full, and raise a `GraphError` for the first that is damaged."""
-    if found := queues(folder):
-        taken: dict[str, list[Taken]] = {}
-        # A graph that cannot be opened is not this check's to report, and may be about to be rebuilt.
-        with suppress(GraphError), folder.open() as generation:
-            taken = taken_from_queues(generation.corpus)
-        for queue in found:
-            check_queue(queue, taken.get(queue.name, []))
-    for name in _LOGS:
+@contextmanager
+def checked_draft(folder: GraphFolder, *, create: bool = False, rebuilding: bool = False) -> Iterator[Draft]:
+    """`drafting`, for a graph whose review folder is whole too. Every change to a graph starts here."""
+    with drafting(folder, create=create, rebuilding=rebuilding) as draft:
+        check_reviews(folder, draft.previous)
+        yield draft
+
+
+def check_reviews(folder: GraphFolder, generation: Generation | None = None) -> None:
+    """Read every upload and log in full, and raise a `GraphError` for the first that is damaged.
+
+    They are compared with what `generation` has taken from them, by default the current one.
+    """
+    if not generation and folder.generations.current():
+        with folder.open(checked=False) as current:
+            check_reviews(folder, current)
+        return
+    found = queues(folder)
+    taken = taken_from_queues(generation.corpus) if generation and found else {}
+    for queue in found:
+        check_queue(queue, taken.get(queue.name, []))
+    for name in LOGS:
         Journal.of(folder, name).read()
 
 
 def check_queue(queue: Queue, taken: list[Taken]) -> None:
-    """What loads have taken shows a cut in a log that has no seal, or an older one put in its place."""
+    """A log must hold every decision that a load has taken. This finds a cut that no seal shows, and a stale backup."""
     queue.check()
     if any(one.confirmation > len(queue.entries) for one in taken):
         raise damage(queue.log.path, "lacks decisions that a load has taken")

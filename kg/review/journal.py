@@ -4,7 +4,6 @@ import fcntl
 import os
 import uuid
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,30 +13,14 @@ import orjson
 from kg.errors import GraphError
 from kg.review.seals import Seal
 from kg.storage.folder import GraphFolder
-from kg.support.files import PRIVATE_FILE, PRIVATE_FOLDER, flush, replacing
+from kg.support.clock import now
+from kg.support.files import PRIVATE_FILE, flush, make_private_folder, write_whole
 
 Entry = dict[str, Any]
 
 
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
 def review_path(folder: GraphFolder, name: str) -> Path:
     return folder.path / "review" / name
-
-
-def make_private_folder(path: Path) -> None:
-    if not path.is_dir():
-        path.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
-        flush(path.parent)
-
-
-def replace_privately(path: Path, data: bytes) -> None:
-    """Whole or not at all."""
-    with replacing(path, private=True) as temporary:
-        temporary.write_bytes(data)
-        flush(temporary)
 
 
 def stamped(entries: Iterable[Mapping[str, Any]]) -> list[Entry]:
@@ -84,7 +67,7 @@ class Journal:
         return written
 
     def seal(self) -> None:
-        """Record what it holds now, be that nothing."""
+        """Record what the log holds now, even if it is empty."""
         self._write(b"")
 
     def read(self) -> list[Entry]:
@@ -109,7 +92,7 @@ class Journal:
         return entries if (last := _parsed(tail)) is None else [*entries, last]
 
     def _read_seal(self) -> Seal | None:
-        """A log of the first release has none until it is written again."""
+        """A log of format 1 has none."""
         try:
             seal = msgspec.json.decode(self._seal.read_bytes(), type=Seal)
         except FileNotFoundError:
@@ -129,7 +112,7 @@ class Journal:
     def _write(self, data: bytes) -> None:
         try:
             make_private_folder(self.path.parent)
-            self._read_seal()  # A lost log must not be made anew.
+            self._read_seal()  # It raises if the log is lost, which opening would hide.
             descriptor = os.open(self.path, os.O_RDWR | os.O_APPEND | os.O_CREAT, PRIVATE_FILE)
             with os.fdopen(descriptor, "rb") as file:
                 fcntl.flock(file, fcntl.LOCK_EX)
@@ -151,7 +134,7 @@ class Journal:
             os.fsync(descriptor)
             if not held:
                 flush(self.path.parent)
-            replace_privately(self._seal, orjson.dumps(seal))
+            write_whole(self._seal, orjson.dumps(seal), private=True)
         except OSError:
             os.ftruncate(descriptor, len(held))
             raise

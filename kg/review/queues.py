@@ -12,14 +12,16 @@ from typing import Literal, Self
 
 from kg.documents import Document
 from kg.errors import GraphError, InputError, NotFoundError
-from kg.review.journal import Entry, Journal, now, review_path
+from kg.review.journal import Entry, Journal, review_path
 from kg.review.uploads import Arrival, Fault, Upload, damage, read_upload, remedy, write_upload, writing_uploads
 from kg.storage.folder import GraphFolder
+from kg.support.clock import now
 from kg.support.files import PRIVATE_FILE
 
 Action = Literal["accept", "reject", "primary", "confirm", "dismiss"]
 
-_NAME = re.compile(r"[0-9a-f]{12}")
+_NAME_LENGTH = 12
+_NAME = re.compile(f"[0-9a-f]{{{_NAME_LENGTH}}}")
 
 
 @dataclass
@@ -71,7 +73,7 @@ class Queue:
         precision: float | None = None,
         confidential: bool = False,
     ) -> Self:
-        name = uuid.uuid4().hex[:12]
+        name = uuid.uuid4().hex[:_NAME_LENGTH]
         queued = dict(enumerate(sorted(documents, key=lambda pair: (pair[1].auto, pair[1].confidence)), 1))
         placed = {place: document for place, (document, _) in queued.items()}
         arrivals = {place: arrival for place, (_, arrival) in queued.items()}
@@ -154,6 +156,12 @@ class Queue:
             upload, dropped = self.upload.without_text(self.upload.documents.keys() & places), set(faults)
             _store(self.path, self.log, replace(upload, faults=[one for one in upload.faults if one not in dropped]))
 
+    def seal(self) -> None:
+        """Record what the files of a queue of format 1 hold."""
+        if not self.upload.seal:
+            with self._rewriting():
+                _store(self.path, self.log, self.upload)
+
     def check(self) -> None:
         _ = self.decisions
 
@@ -196,7 +204,7 @@ def _is_queue(folder: GraphFolder, name: str) -> bool:
 
 
 def _store(path: Path, log: Journal, upload: Upload) -> None:
-    """In this order, each file vouches for the one before it, and a crash in between leaves no damage."""
+    """The upload needs its log, and the log's seal needs the upload. In this order a crash leaves no damage."""
     log.path.touch(PRIVATE_FILE)
     write_upload(path, upload)
     log.seal()
@@ -217,9 +225,9 @@ def _decided(upload: Upload, steps: list[Entry]) -> dict[int, Decision]:
 
 
 def _has_lost_lines(upload: Upload, entries: list[Entry]) -> bool:
-    """For an upload without a seal. The first release erased by dropping lines, so not every gap is a loss.
+    """For an upload of format 1, which has no seal. mathkg 0.1 erased by dropping lines, so a gap may be no loss.
 
-    It kept just the confirmed documents, or none of a confidential queue, and with the last one the file's name went.
+    Erasing kept only the confirmed documents, and none of a confidential queue. If none was left, `file` was emptied.
     """
     held = upload.documents.keys()
     if not held:

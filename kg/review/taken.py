@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from kg.storage.corpus import Corpus
+from kg.storage.corpus import Corpus, has_table
 
 _TAKEN = """SELECT queue, place, confirmation, covered.row IS NULL AND covered.id IS NOT NULL
             FROM reviewed LEFT JOIN covered USING (id) WHERE reviewed.id IS NOT NULL"""
@@ -20,7 +20,7 @@ class Taken(NamedTuple):
 def taken_from_queues(corpus: Corpus) -> dict[str, list[Taken]]:
     """By the queue's name."""
     taken = defaultdict(list)
-    if corpus.rows("SELECT 1 FROM sqlite_master WHERE name = 'reviewed'"):
+    if has_table(corpus.rows, "reviewed"):
         for queue, place, confirmation, only_reviewed in corpus.rows(_TAKEN):
             taken[queue].append(Taken(place, confirmation, bool(only_reviewed)))
     return dict(taken)

@@ -4,8 +4,6 @@ The fields of `Upload`, `Fault`, `Arrival`, `Erased` and `Document` are the name
 defaults.
 """
 
-import fcntl
-import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -18,11 +16,13 @@ import orjson
 
 from kg.documents import Document
 from kg.errors import GraphError
-from kg.review.journal import as_lines, make_private_folder, replace_privately, stamped
+from kg.review.journal import as_lines, stamped
 from kg.review.seals import Seal
-from kg.support.files import flush
+from kg.support.files import make_private_folder, write_whole
+from kg.support.locks import locked
 from kg.text.sketches import Sketch, sketch
 
+_CACHED_UPLOADS = 16
 _PARTS = {"documents": "document", "erased": "erased", "arrivals": "arrival"}
 """The fields of `Upload` that go by place, and their names in a line."""
 
@@ -70,10 +70,10 @@ class Upload:
     """Whether its documents stay out of the graph, confirmed or not."""
     erased: dict[int, Erased] = field(default_factory=dict)
     seal: Seal | None = None
-    """Of the lines after the first, as it was read. The first release wrote none."""
+    """Of the lines after the first, as it was read. Format 1 has none."""
 
     def without_text(self, places: Collection[int]) -> Self:
-        """Faults and messages may quote a document, and a file's name may be its title."""
+        """Their faults and messages go too, which may quote them. With the last document, so does the file's name."""
         gone = {place: self.documents[place] for place in places}
         kept = {place: document for place, document in self.documents.items() if place not in gone}
         lines = {self.arrivals[place].line for place in gone} - {None}
@@ -121,14 +121,10 @@ def writing_uploads(folder: Path) -> Iterator[None]:
     """The right to write the folder's uploads, so that no change undoes another."""
     try:
         make_private_folder(folder)
-        lock = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            for abandoned in folder.glob(".[0-9a-f]*.part"):  # A killed server of the first release left it.
+        with locked(folder, wait=True):
+            for abandoned in folder.glob(".[0-9a-f]*.part"):  # A killed server of mathkg 0.1 left it.
                 abandoned.unlink()
             yield
-        finally:
-            os.close(lock)
     except OSError as error:
         raise GraphError(f"{folder} cannot be written: {error.strerror}") from error
 
@@ -139,11 +135,10 @@ def write_upload(path: Path, upload: Upload) -> None:
     rows = ({"place": at} | {name: part[at] for name, part in parts.items() if at in part} for at in upload.arrivals)
     body = as_lines(stamped(rows))
     head = {name: value for name, value in vars(upload).items() if name not in _PARTS} | {"seal": Seal.of(body)}
-    replace_privately(path, as_lines(stamped([head])) + body)
-    flush(path.parent)
+    write_whole(path, as_lines(stamped([head])) + body, private=True)
 
 
-@lru_cache(16)
+@lru_cache(_CACHED_UPLOADS)
 def _read_upload(path: Path, _version: tuple[int, ...]) -> Upload:
     with _reading(path):
         first, _, body = path.read_bytes().partition(b"\n")

@@ -11,7 +11,7 @@ from kg.storage.damage import damaged, reading
 from kg.storage.layout import Layout
 
 Contents = dict[str, tuple[int, str]]
-"""Each file's size and checksum, by its path in the generation. The checksum is empty where it is not known."""
+"""Each file's size and checksum, by its path in the generation."""
 
 
 class Inspector:
@@ -33,7 +33,7 @@ class Inspector:
                 status = path.stat()
                 if status.st_size != size:
                     raise damaged(path, f"has {status.st_size:,} bytes and should have {size:,}")
-                wanted = checksum and (not only or (only(status) and os.access(path, os.R_OK)))
+                wanted = not only or (only(status) and os.access(path, os.R_OK))
                 if wanted and self._checksum(name, status) != checksum:
                     raise damaged(path, "has other bytes than were written")
 
@@ -54,11 +54,6 @@ def record(layout: Layout, previous: Inspector | None) -> Contents:
         name: (status.st_size, (previous and previous.known_checksum(name, status)) or checksum_of(layout.root / name))
         for name, status in _files(layout).items()
     }
-
-
-def present_sizes(layout: Layout) -> Contents:
-    """For a generation with no record, so that later damage shows."""
-    return {name: (status.st_size, "") for name, status in _files(layout).items()}
 
 
 def checksum_of(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +59,11 @@ def at_rows(rows: Sequence[int] | None) -> str:
     return "" if rows is None else f"WHERE rowid IN ({', '.join(f'{row:d}' for row in rows)})"
 
 
+def has_table(run: Callable[[str], Iterable[Any]], name: str) -> bool:
+    """`run` runs a query."""
+    return any(table == name for (table,) in run("SELECT name FROM sqlite_master"))
+
+
 def digest(data: bytes) -> int:
     """A hash that fits SQLite's signed integers."""
     return xxh3_64_intdigest(data) >> 1
@@ -91,8 +96,7 @@ class Corpus(Database):
 
     def with_origins(self) -> Iterator[tuple[Document, str | None, bool, str | None]]:
         """Each document, the source that it cites, whether its abstract is public, and who assigned its number."""
-        recorded = self.rows("SELECT 1 FROM sqlite_master WHERE name = 'assigned'")
-        registry = "(SELECT registry FROM assigned WHERE assigned.id = documents.id)" if recorded else "NULL"
+        registry = "(SELECT registry FROM assigned WHERE assigned.id = documents.id)"
         for row in self.stream(f"SELECT source, public_abstract, {registry}, {COLUMNS} FROM documents ORDER BY id"):
             yield from_row(row[3:]), row[0], bool(row[1]), row[2]
 

@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Protocol, Self, TypeVar
 
@@ -11,7 +11,7 @@ import orjson
 from pyoxigraph import NamedNode, Store
 
 from kg.documents import Document
-from kg.errors import NotFoundError
+from kg.errors import DamageError, NotFoundError
 from kg.iris import Iris
 from kg.model.model import Model
 from kg.model.weights.counts import Counts, Support
@@ -19,12 +19,14 @@ from kg.model.weights.edges import Edges
 from kg.model.weights.strengths import locate
 from kg.schemes import Scheme
 from kg.storage import unrecorded
-from kg.storage.contents import Inspector, checksum_of, present_sizes
+from kg.storage.contents import Inspector, checksum_of
 from kg.storage.corpus import Corpus, at_rows, fingerprints
 from kg.storage.damage import damaged, reading
 from kg.storage.layout import Layout
 from kg.storage.links import Links
 from kg.storage.manifest import Manifest
+from kg.storage.marker import FORMAT_VERSION
+from kg.storage.versions import are_compatible, current_versions
 from kg.storage.vocabulary import Term, Vocabulary
 from kg.support.arrays import map_arrays
 from kg.text.terms import Kind, term_hash
@@ -48,8 +50,9 @@ class Remote(Protocol):
 class Generation:
     """Safe to share between threads. No load removes it until it is closed or no longer referred to."""
 
-    def __init__(self, layout: Layout, lock: int) -> None:
-        self._unlock = weakref.finalize(self, os.close, lock)
+    def __init__(self, layout: Layout, lock: int, after_release: Callable[[], None] | None = None) -> None:
+        """It takes over `lock`, the descriptor that keeps its folder on disk."""
+        self._unlock = weakref.finalize(self, _release, lock, after_release)
         self.layout, self.folder_status = layout, os.fstat(lock)
         self.name = layout.root.name
         with reading(layout.manifest):
@@ -57,10 +60,9 @@ class Generation:
             status = layout.manifest.stat()
             own = status.st_size, checksum_of(layout.manifest)
         self._written, self._given_checked = status.st_mtime_ns, False
-        contents = self.manifest.contents or present_sizes(layout)
-        self.inspector = Inspector(layout, {layout.manifest.name: own, **contents})
+        self.inspector = Inspector(layout, {layout.manifest.name: own, **self.manifest.contents})
         self.iris = Iris(self.manifest.base_iri)
-        self.titles = Corpus(layout.titles if layout.titles.name in contents else layout.documents)
+        self.titles = Corpus(layout.titles)
         """The documents' ids, titles and DOIs, which every account may read."""
         self._corpus = Corpus(layout.documents)
         self.vocabulary = Vocabulary(layout.terms)
@@ -80,10 +82,20 @@ class Generation:
             database.close()
         self._unlock()
 
+    @cached_property
+    def is_behind(self) -> bool:
+        """Whether it must be made anew, because an earlier or a later version made its model or its store."""
+        if self.manifest.format != FORMAT_VERSION or not are_compatible(self.manifest.versions):
+            return True
+        if self.manifest.versions != current_versions():
+            try:
+                _ = self.store  # Even a bug-fix release of Oxigraph may have another format.
+            except DamageError:
+                return True
+        return False
+
     def check_quickly(self) -> None:
         """Raise if a file is missing or has the wrong size, or if a small one has changed."""
-        if not self.manifest.contents:
-            unrecorded.check_presence(self.layout)
 
         def is_worth_reading(status: os.stat_result) -> bool:
             return status.st_size <= (_READ_IF_REWRITTEN if self.is_rewritten(status) else _ALWAYS_READ)
@@ -105,16 +117,9 @@ class Generation:
     def check_derived(self) -> None:
         """Raise unless all that a rebuild would make is whole."""
         self.inspector.check(given=False)
-        if self.manifest.contents:
-            return
-        unrecorded.check_cache(self.layout)
-        self.open_parts()
-        with reading(self.layout.store):
-            if (found := len(self.store)) != (wanted := self.manifest.sizes["triples"]):
-                raise damaged(self.layout.store, f"has {found:,} triples and should have {wanted:,}")
 
     def open_parts(self) -> None:
-        """Now, and not when each is first used."""
+        """Open every part at once, so that damage shows now."""
         for part in ("store", "class_numbers", "edges", "counts", "support", "model", "departed"):
             getattr(self, part)
         self.vocabulary.at([])
@@ -199,3 +204,9 @@ class Generation:
     def _arrays(self, kind: type[T]) -> T:
         with reading(self.layout.arrays(kind)):
             return map_arrays(self.layout.arrays(kind), kind)
+
+
+def _release(lock: int, afterwards: Callable[[], None] | None) -> None:
+    os.close(lock)
+    if afterwards:
+        afterwards()

@@ -12,7 +12,7 @@ class Layout:
         self.graph = root.parents[1]
         self.manifest = root / "manifest.json"
         self.published = root / "published"
-        """Tells a lost pointer from a first load that was killed, whose remains may be deleted."""
+        """Made once the generation is current. Without it, a lost pointer would look like a killed first load."""
         self.inputs = root / "inputs"
         self.documents = self.inputs / "documents.sqlite"
         """For the graph's owner only, since it holds withheld text."""

@@ -1,13 +1,11 @@
 """A term's link to a Wikidata item."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Protocol
 
-from kg.review.journal import Journal
 from kg.storage.database import Database, as_list
-from kg.storage.folder import GraphFolder
 
 QID = re.compile(r"Q[1-9][0-9]*")
 PERSON = "person"
@@ -27,31 +25,15 @@ class Link:
     """The title of the item's English Wikipedia article, if known."""
 
 
-class LinkDecision(NamedTuple):
-    """What a person decided of one name's link, or the undoing of that."""
+class Decided(Protocol):
+    """A person's decision on a link, as far as the table needs to know it."""
 
-    entry: str
-    name: str
-    link: Link | None
-    """What the name is to have from now on, whatever it had. An undo may leave it a linker's link, or none."""
-    before: Link | None
-    undoes: bool
-
-
-def link_journal(folder: GraphFolder) -> Journal:
-    return Journal.of(folder, "links")
-
-
-def link_decisions(folder: GraphFolder) -> list[LinkDecision]:
-    """Every decision on links, oldest first."""
-
-    def link(fields: dict | None) -> Link | None:
-        return Link(**fields) if fields else None
-
-    return [
-        LinkDecision(entry["entry"], entry["name"], link(entry["link"]), link(entry["before"]), entry["undoes"])
-        for entry in link_journal(folder).read()
-    ]
+    @property
+    def entry(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def link(self) -> Link | None: ...
 
 
 SCHEMA = """
@@ -64,6 +46,7 @@ CREATE INDEX IF NOT EXISTS by_qid ON links (qid);
 CREATE TABLE IF NOT EXISTS applied (entry TEXT PRIMARY KEY);   -- the decisions that the table has taken in
 """
 COLUMNS = "keyword, qid, source, confidence, item_label, wikipedia"
+INSERT = f"INSERT OR REPLACE INTO links (name, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
 _SELECT = f"SELECT {COLUMNS} FROM links"
 
 
@@ -88,7 +71,7 @@ class Links(Database):
     def by_name(self) -> dict[str, Link]:
         return {row[0]: Link(*row[1:]) for row in self.stream(f"SELECT name, {COLUMNS} FROM links")}
 
-    def pending(self, decisions: list[LinkDecision]) -> dict[str, Link | None]:
+    def pending(self, decisions: Sequence[Decided]) -> dict[str, Link | None]:
         """What the decisions that this generation has not taken in will make of their names."""
         if not decisions:
             return {}

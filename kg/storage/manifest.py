@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +11,7 @@ from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
 from kg.iris import DEFAULT_BASE
 from kg.storage.contents import Contents
+from kg.support.clock import now
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Load:
     time: str
     cite: str | None = None
     history: str | None = None
-    """`Manifest.history` up to here, where the first release made it from file names that are no longer kept."""
+    """`Manifest.history` up to here, for a load of format 1. It was made from file names, which are no longer kept."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Fit:
 
 @dataclass(frozen=True)
 class Manifest:
+    format: int = 1
+    """Of this file and the inputs beside it. The graph's marker runs ahead of it during an upgrade."""
     lineage: str = field(default_factory=lambda: os.urandom(16).hex())
     """Drawn at the first load, and shared by all later generations and all copies."""
     base_iri: str = DEFAULT_BASE
@@ -52,9 +54,9 @@ class Manifest:
     """`documents`, `classes`, `terms`, `keywords`, `cooccurrences`, `links`, `triples` and `held_out`."""
     fit: Fit = Fit()
     versions: dict[str, str] = field(default_factory=dict)
-    """Of the model, the store and Oxigraph. The first release recorded none."""
+    """Of the model, the store and Oxigraph. Format 1 has none."""
     contents: Contents = field(default_factory=dict)
-    """Every other file of the generation. The first release recorded none."""
+    """Every other file of the generation. Format 1 has none."""
 
     def after(self, action: str, *, cite: str | None = None) -> Self:
         """With one more change in its history."""
@@ -91,7 +93,3 @@ def _checksum(fields: dict[str, Any]) -> str:
 def _history(lineage: str, loads: list[dict[str, Any]]) -> str:
     changes = [(load["action"], load["time"], load.get("files", [])) for load in loads]
     return f"{len(changes)}-{xxh3_128_hexdigest(repr([lineage, changes]).encode())}"
-
-
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

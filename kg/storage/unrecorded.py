@@ -1,9 +1,8 @@
-"""Finding damage in a generation whose manifest, as the first release wrote it, records no checksums."""
+"""Finding damage in the inputs of format 1, whose manifest records no checksums."""
 
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
 import orjson
 
 from kg.storage.corpus import COLUMNS, digest
@@ -14,15 +13,11 @@ from kg.storage.layout import Layout
 from kg.storage.manifest import Manifest
 
 
-def check_presence(layout: Layout) -> None:
+def check_given(layout: Layout, manifest: Manifest) -> None:
     for path in (layout.documents, layout.links):
         with reading(path):
             if not path.stat().st_size:
                 raise damaged(path, "is empty")
-
-
-def check_given(layout: Layout, manifest: Manifest) -> None:
-    check_presence(layout)
     for path in sorted(layout.inputs.iterdir()):
         _check_form(path)
     with closing(Database(layout.documents)) as documents:
@@ -37,17 +32,10 @@ def check_given(layout: Layout, manifest: Manifest) -> None:
             raise damaged(layout.inputs, "lacks a scheme file, or differs from what the manifest says")
 
 
-def check_cache(layout: Layout) -> None:
-    for path in sorted(layout.cache.rglob("*")):
-        _check_form(path)
-
-
 def _check_form(path: Path) -> None:
     with reading(path):
         if path.suffix == ".json":
             orjson.loads(path.read_bytes())
-        elif path.suffix == ".npy":
-            np.load(path, mmap_mode="r", allow_pickle=False)
         elif path.suffix == ".sqlite":
             with closing(Database(path)) as database:
                 if not path.stat().st_size or database.rows("PRAGMA integrity_check(1)") != [("ok",)]:

@@ -8,25 +8,53 @@ from pathlib import Path
 
 PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 
+_USUAL_FILE = 0o666
+"""Less the umask."""
 _TEMPORARY = ".mathkg-{}.part"
 
 
 @contextmanager
-def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+def replacing(path: Path, *, private: bool = False, durable: bool = False) -> Iterator[Path]:
     """An empty file beside `path`, which takes its place if the block ends without an error.
 
-    It is locked while its writer lives. So those that killed writers left in the folder are known, and deleted.
+    The file is locked while its writer lives. An unlocked one in the folder is a killed writer's, and is deleted.
+    A `durable` file survives a power cut once the block has ended.
     """
     _sweep(path.parent)
     temporary = path.with_name(_TEMPORARY.format(os.urandom(8).hex()))
     try:
-        with _locked_new_file(temporary, PRIVATE_FILE if private else 0o666):
+        with _locked_new_file(temporary, PRIVATE_FILE if private else _USUAL_FILE):
             yield temporary
-            temporary.replace(path)
+            put_in_place(temporary, path, durable=durable)
     except OSError as error:
         if error.filename == str(temporary):
             error.filename = str(path)
         raise
+
+
+def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Replace a file durably."""
+    with replacing(path, private=private, durable=True) as temporary:
+        temporary.write_bytes(data)
+
+
+def put_in_place(finished: Path, path: Path, *, durable: bool = True) -> None:
+    """Give a finished file its name in one step."""
+    if durable:
+        flush(finished)
+    finished.replace(path)
+    if durable:
+        flush(path.parent)
+
+
+def is_temporary(path: Path) -> bool:
+    return path.match(_TEMPORARY.format("*"))
+
+
+def make_private_folder(path: Path) -> None:
+    if not path.is_dir():
+        path.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
+        flush(path.parent)
 
 
 def flush(path: Path) -> None:
@@ -40,9 +68,9 @@ def _locked_new_file(path: Path, mode: int) -> Iterator[None]:
     while True:
         with _opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode) as descriptor:
             try:
-                with suppress(OSError):  # Where a file system has no locks, no sweep gets one either.
+                with suppress(OSError):  # On a file system without locks, `_sweep` deletes nothing.
                     fcntl.flock(descriptor, fcntl.LOCK_EX)
-                if path.exists():  # Else a sweep came before the lock.
+                if path.exists():  # Another writer's sweep may have deleted it before it was locked.
                     yield
                     return
             finally:

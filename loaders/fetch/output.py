@@ -1,6 +1,5 @@
 """The output folder: safe names, one writer for each download, and files that appear whole."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from kg.errors import InputError, ServiceError
+from kg.support.files import put_in_place
 
 _PLAIN_NAME = re.compile(r"\w([\w .,+()-]{0,150}\w)?")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
@@ -42,6 +42,4 @@ def partial_of(target: Path) -> Path:
 
 def publish(partial: Path, target: Path) -> None:
     """Give a finished file its name, once a power cut can no longer shorten it."""
-    with partial.open("r+b") as file:
-        os.fsync(file.fileno())
-    partial.replace(target)
+    put_in_place(partial, target)

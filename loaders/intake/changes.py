@@ -9,6 +9,7 @@ from kg.storage.database import as_list
 MOST_CHANGES = 20_000
 """More documents than this are not patched into a graph."""
 
+_IDS_AT_ONCE = 5000
 _WATCH = "".join(
     f"""CREATE TEMP TRIGGER touched_on_{event} AFTER {event} ON documents BEGIN
         INSERT INTO touched SELECT {row}.id WHERE NOT EXISTS (SELECT 1 FROM touched WHERE id = {row}.id);
@@ -38,7 +39,7 @@ def changes_since(previous: Corpus, connection: sqlite3.Connection) -> Changes |
     """What was done on a connection since `watch`; None for more than `MOST_CHANGES`."""
     gone, new, moved, count = [], [], {}, 0
     touched = connection.execute("SELECT id FROM touched")
-    while ids := [identifier for (identifier,) in touched.fetchmany(5000)]:
+    while ids := [identifier for (identifier,) in touched.fetchmany(_IDS_AT_ONCE)]:
         before = {identifier: state for identifier, *state in previous.rows(_STATES, as_list(ids))}
         after = {identifier: state for identifier, *state in connection.execute(_STATES, [as_list(ids)])}
         for identifier in ids:

@@ -8,9 +8,11 @@ from functools import cached_property
 import orjson
 
 from kg.errors import InputError
+from kg.review.checking import checked_draft
 from kg.schemes import Scheme
 from kg.storage.database import open_for_writing
-from kg.storage.folder import Draft, GraphFolder
+from kg.storage.drafts import Draft
+from kg.storage.folder import GraphFolder
 from kg.storage.manifest import Manifest
 from kg.support.files import PRIVATE_FILE
 from kg.support.progress import Progress
@@ -23,7 +25,7 @@ from loaders.links import merge_links
 from loaders.schemes import with_previous_edition
 
 _TELLING_SAMPLE = 25_000
-"""So many new documents tell what the whole file will need, and are too many to be patched in."""
+"""After so many new documents, the room that the whole file needs is estimated. So many always mean a refit."""
 
 
 class Inputs:
@@ -70,10 +72,10 @@ class Inputs:
 
 
 @contextmanager
-def changing(folder: GraphFolder, *, create: bool = False) -> Iterator[Inputs]:
+def changing(folder: GraphFolder, *, create: bool = False, rebuilding: bool = False) -> Iterator[Inputs]:
     """A copy of the graph's inputs to change. It is dropped unless the block publishes it."""
     summary = Summary()
-    with folder.writing(create=create) as draft:
+    with checked_draft(folder, create=create, rebuilding=rebuilding) as draft:
         layout = draft.layout
         layout.inputs.mkdir()
         layout.documents.touch(PRIVATE_FILE)

@@ -12,6 +12,7 @@ from loaders.intake.summary import Summary
 
 PROBLEMS_SHOWN = 5
 FILE_NAME = "rejected.csv"
+COLUMNS = ("file", "line", "id", "outcome", "cause", "record")
 
 
 class Problems:
@@ -22,7 +23,7 @@ class Problems:
         self._path.touch(PRIVATE_FILE)
         self._file = self._path.open("w", encoding="utf-8", errors="replace", newline="")
         self._writer = csv.writer(self._file)
-        self._writer.writerow(["file", "line", "id", "outcome", "cause", "record"])
+        self._writer.writerow(COLUMNS)
 
     def add(self, file: str, line: int | None, identifier: str, outcome: str, cause: str, record: str = "") -> None:
         self._writer.writerow(map(as_text, (file, line, identifier, outcome, cause, record)))
@@ -33,14 +34,15 @@ class Problems:
     def close(self) -> None:
         self._file.close()
 
-    def keep(self, folder: Path) -> None:
+    def keep(self, reports: Path) -> None:
+        """Move the rows into the folder `reports`, unless it has the same ones already."""
         self.close()
         if not self._summary.problem_count:
             return
-        earlier = [path for path in (folder / "rejected").glob("*.csv") if path.stem.isdecimal()]
+        earlier = [path for path in reports.glob("*.csv") if path.stem.isdecimal()]
         kept = next((path for path in earlier if filecmp.cmp(path, self._path, shallow=False)), None)
         if not kept:
-            kept = folder / "rejected" / f"{max((int(path.stem) for path in earlier), default=0) + 1}.csv"
+            kept = reports / f"{max((int(path.stem) for path in earlier), default=0) + 1}.csv"
             kept.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
             shutil.move(self._path, kept)
         self._summary.problem_file = kept

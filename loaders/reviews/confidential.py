@@ -10,6 +10,8 @@ from kg.review.uploads import is_confidential, read_upload, version
 from kg.text.sketches import SketchIndex, sketch
 from loaders.intake.identity import same_work
 
+_CACHED_QUEUES = 256
+
 
 class ConfidentialPapers:
     def __init__(self, queues: Iterable[Queue] = ()) -> None:
@@ -35,7 +37,7 @@ class ConfidentialPapers:
         return [place for place in confirmed if upload.confidential or upload.documents[place] in self]
 
 
-@lru_cache(256)
+@lru_cache(_CACHED_QUEUES)
 def _papers(path: Path, _version: tuple[int, ...]) -> tuple[SketchIndex, frozenset[str]]:
     upload = read_upload(path)
     whole, erased = upload.documents.values(), upload.erased.values()

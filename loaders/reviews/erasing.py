@@ -16,15 +16,20 @@ from kg.text.folding import keyword_key
 from loaders.intake.identity import same_work
 from loaders.reviews.quotations import Quotations
 
-_REMOVED = 1 << 62
-"""In the place of a confirmation's line: later than any."""
+REMOVED = 1 << 62
+"""Stored as the line of a removed paper's confirmation. No real line is later, so the paper never returns."""
 _TELLING_ABSTRACT = 100
 """In characters."""
 
 
+def document_columns(connection: sqlite3.Connection) -> list[str]:
+    """The names of the values in a row of `covered`."""
+    return [name for (name,) in connection.execute("SELECT name FROM pragma_table_info('documents')")]
+
+
 def covered_versions(connection: sqlite3.Connection, ids: Sequence[str]) -> list[Document]:
     """What files gave under these ids before an editor's version covered it."""
-    names = [column[1] for column in connection.execute("PRAGMA table_info(documents)")]
+    names = document_columns(connection)
     query = "SELECT row FROM covered WHERE id = ? AND row IS NOT NULL"
     rows = [orjson.loads(row) for identifier in ids for (row,) in connection.execute(query, [identifier])]
     return [from_row([row[names.index(name)] for name in COLUMNS.split(", ")]) for row in rows]
@@ -41,17 +46,21 @@ def mark_for_erasure(connection: sqlite3.Connection, queues: list[Queue], remove
     for queue in queues:
         for place, document in queue.upload.documents.items():
             if identifier := loaded.get((queue.name, place)):
-                is_copy = identifier in ids
+                found = identifier in ids
             else:
-                is_copy = any(_is_copy(other, document) for key in _keys(document) for other in by_key.get(key, ()))
-            if is_copy:
+                found = any(is_copy(other, document) for key in _keys(document) for other in by_key.get(key, ()))
+            if found:
                 copies.append(document)
-                connection.execute("REPLACE INTO reviewed VALUES (?, ?, ?, NULL)", (queue.name, place, _REMOVED))
+                mark_place(connection, queue, place)
     return copies
 
 
+def mark_place(connection: sqlite3.Connection, queue: Queue, place: int) -> None:
+    connection.execute("REPLACE INTO reviewed VALUES (?, ?, ?, NULL)", (queue.name, place, REMOVED))
+
+
 def marked_places(connection: sqlite3.Connection) -> set[tuple[str, int]]:
-    return set(connection.execute("SELECT queue, place FROM reviewed WHERE confirmation = ?", [_REMOVED]))
+    return set(connection.execute("SELECT queue, place FROM reviewed WHERE confirmation = ?", [REMOVED]))
 
 
 def erase_marked(places: set[tuple[str, int]], queues: list[Queue], quotations: Quotations | None = None) -> int:
@@ -66,7 +75,7 @@ def erase_marked(places: set[tuple[str, int]], queues: list[Queue], quotations: 
     return erased
 
 
-def _is_copy(removed: Document, other: Document) -> bool:
+def is_copy(removed: Document, other: Document) -> bool:
     """A preprint has another DOI, and may have another title."""
     same_title = keyword_key(removed.title) == keyword_key(other.title)
     if (
@@ -79,7 +88,7 @@ def _is_copy(removed: Document, other: Document) -> bool:
 
 
 def _keys(document: Document) -> set[str | int]:
-    """A copy shares at least one."""
+    """Keys for finding candidates: a copy of the document has at least one of them too."""
     abstract = document.abstract.casefold()
     texts = keyword_key(document.title), abstract[:_TELLING_ABSTRACT], abstract[-_TELLING_ABSTRACT:]
     return {*identifiers(document).values(), *texts} - {""}

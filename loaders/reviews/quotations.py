@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kg.documents import Document
-from kg.support.files import flush, replacing
+from kg.support.files import replacing
+from loaders.intake.problems import COLUMNS
 
 ERASED = "(erased: it quoted a removed document)"
 
+_ID, _CAUSE = map(COLUMNS.index, ("id", "cause"))
 _OPENING_LETTERS = 40
-"""Fewer than an excerpt in a message has."""
+"""A text is found by so many of its first letters, since messages quote only its start."""
 _TELLING_LETTERS = 12
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrtf]")
 _NO_LETTER = re.compile(r"[\W_]+")
@@ -38,13 +40,14 @@ class Quotations:
                 rows = list(csv.reader(file))
             erased = rows[:1] + [self._without_quotations(row) for row in rows[1:]]
             if erased != rows:
-                with replacing(report, private=True) as temporary:
-                    with temporary.open("w", encoding="utf-8", newline="") as file:
-                        csv.writer(file).writerows(erased)
-                    flush(temporary)
+                with (
+                    replacing(report, private=True, durable=True) as temporary,
+                    temporary.open("w", encoding="utf-8", newline="") as file,
+                ):
+                    csv.writer(file).writerows(erased)
 
     def _without_quotations(self, row: list[str]) -> list[str]:
-        return [*row[:4], *(ERASED if self.are_in(cell, row[2].lstrip("'")) else cell for cell in row[4:])]
+        return [*row[:_CAUSE], *(ERASED if self.are_in(cell, row[_ID].lstrip("'")) else cell for cell in row[_CAUSE:])]
 
 
 def _letters(text: str) -> str:

@@ -7,9 +7,10 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 from kg.errors import InputError, NotFoundError
+from kg.review.link_decisions import LinkDecision, link_decisions, link_journal
 from kg.storage.folder import GraphFolder
 from kg.storage.generation import Generation
-from kg.storage.links import PERSON, QID, Link, LinkDecision, link_decisions, link_journal
+from kg.storage.links import PERSON, QID, Link
 from kg.storage.vocabulary import Term
 from kg.text.folding import keyword_key
 from queries.browse.distributions import ClassCount, term_classes

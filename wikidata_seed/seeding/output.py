@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from kg.iris import WIKIDATA
-from kg.support.files import replacing
+from kg.support.files import write_whole
 from kg.support.spreadsheets import as_text
 from wikidata_seed.seeding.proposals import Proposal
 from wikidata_seed.seeding.quickstatements import Statement, StatementBatch, digest, removals
@@ -42,7 +42,7 @@ def write_run(out: Path, run: Run) -> list[StatementBatch]:
         if _BATCH_FILE.fullmatch(path.name) and path.name not in files:
             path.unlink()
     for name, text in files.items():
-        _write(out / name, text)
+        write_whole(out / name, text.encode())
     return batches
 
 
@@ -50,7 +50,7 @@ def file_away(out: Path, batch_file: Path, statements: Sequence[Statement]) -> P
     """Remove a submitted batch from the folder, and keep its undoing where no later run replaces it."""
     undo = out / "submitted" / f"batch-{digest(statements)}{UNDO_ENDING}"
     undo.parent.mkdir(parents=True, exist_ok=True)
-    _write(undo, removals(statements))
+    write_whole(undo, removals(statements).encode())
     if (own := _BATCH_FILE.fullmatch(batch_file.name)) and batch_file.parent.samefile(out):
         for path in out.glob(f"{own[1]}.*"):
             if _BATCH_FILE.fullmatch(path.name):
@@ -65,8 +65,3 @@ def _table(proposals: Iterable[Proposal], batch_of: dict[str, str]) -> str:
         row = vars(proposal) | {"decision": "", "batch": batch_of.get(proposal.qid, ""), "url": WIKIDATA + proposal.qid}
         writer.writerow(as_text("; ".join(row[name]) if isinstance(row[name], list) else row[name]) for name in COLUMNS)
     return text.getvalue()
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as temporary:
-        temporary.write_bytes(text.encode())

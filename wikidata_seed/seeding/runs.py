@@ -7,9 +7,11 @@ from typing import Self
 import orjson
 
 from kg.errors import GraphError, InputError, NotFoundError
-from kg.review.journal import Journal, make_private_folder, replace_privately, review_path
+from kg.review.journal import Journal, review_path
+from kg.review.link_decisions import link_decisions
 from kg.storage.folder import GraphFolder
-from kg.storage.links import QID, link_decisions
+from kg.storage.links import QID
+from kg.support.files import make_private_folder, write_whole
 from kg.text.folding import keyword_key
 from wikidata_seed.seeding.proposals import Proposal
 from wikidata_seed.seeding.quickstatements import Reference, Statement, StatementBatch, in_batches
@@ -46,7 +48,7 @@ class Run:
     def save(self, folder: GraphFolder) -> None:
         path = review_path(folder, _RUN_FILE)
         make_private_folder(path.parent)
-        replace_privately(path, orjson.dumps(self))
+        write_whole(path, orjson.dumps(self), private=True)
 
     def as_decided(self, folder: GraphFolder) -> Self:
         """With the status that people's decisions give each proposal."""

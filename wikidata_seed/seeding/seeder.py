@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from kg.errors import InputError
+from kg.review.link_decisions import link_decisions
 from kg.schemes import Scheme
 from kg.storage.folder import GraphFolder
 from kg.storage.generation import Generation
-from kg.storage.links import QID, link_decisions
+from kg.storage.links import QID
 from kg.support.progress import Progress, silent
 from wikidata_seed.linking.review import standing_links
 from wikidata_seed.seeding.proposals import Proposal, Thresholds, propose

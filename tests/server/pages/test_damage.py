@@ -79,7 +79,7 @@ def test_the_other_logs_are_checked_and_their_loss_can_be_accepted(folder, name)
         check_reviews(folder)
 
 
-@pytest.mark.parametrize("write", ["kg.review.queues.write_upload", "kg.review.journal.replace_privately"])
+@pytest.mark.parametrize("write", ["kg.review.queues.write_upload", "kg.review.journal.write_whole"])
 def test_a_crash_between_two_writes_is_no_damage(folder, monkeypatch, write):
     def crash(*_):
         raise KeyboardInterrupt

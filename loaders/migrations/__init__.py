@@ -1,0 +1,15 @@
+"""Bringing what users gave a graph into today's format. Each format's migration is one file."""
+
+from loaders.intake.inputs import Inputs
+from loaders.migrations.format_2 import to_format_2
+from loaders.migrations.keys import renew_keys
+
+_FROM_FORMAT = {1: to_format_2}
+
+
+def migrate(inputs: Inputs) -> None:
+    """No document changes, and no decision that waits for a load is taken in."""
+    for earlier, to_next in _FROM_FORMAT.items():
+        if inputs.manifest.format <= earlier:
+            to_next(inputs)
+    renew_keys(inputs)
