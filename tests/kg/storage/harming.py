@@ -1,14 +1,8 @@
-"""Ways to damage a graph's files, and to turn a graph into one of the first release."""
+"""Ways to damage a graph's files."""
 
-import json
 import os
 from contextlib import contextmanager
 
-from pyoxigraph import Literal, NamedNode, Quad, Store
-
-from kg.storage.folder import GraphFolder
-
-LABEL = NamedNode("http://www.w3.org/2000/01/rdf-schema#label")
 FILE_NAME = "under-embargo.jsonl"
 
 
@@ -43,21 +37,3 @@ def current(folder):
 
 def files(folder):
     return sorted(path for path in folder.rglob("*") if path.is_file())
-
-
-def as_first_released(folder):
-    """With no checksums and no table of titles, with its input's name, and readable by all."""
-    with GraphFolder(folder).open() as generation:
-        layout, load = generation.layout, NamedNode(generation.iris.load(1))
-    manifest = json.loads(layout.manifest.read_text())
-    del manifest["contents"], manifest["checksum"]
-    manifest["loads"][0]["files"] = [FILE_NAME]
-    layout.manifest.write_text(json.dumps(manifest))
-    layout.titles.unlink()
-    layout.documents.chmod(0o644)
-    store = Store(layout.store)
-    (label,) = store.quads_for_pattern(load, LABEL, None)
-    store.remove(label)
-    store.add(Quad(load, LABEL, Literal(f"load {FILE_NAME}")))
-    store.flush()
-    return folder

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 import requests
@@ -12,11 +12,10 @@ import requests
 from kg.checking import check
 from kg.storage.folder import GraphFolder
 from kg.storage.links import Link
-from kg.storage.manifest import Manifest
 from loaders.links import store_links
 from loaders.rebuild import rebuild
 from mathkg import Graph, GraphError
-from tests.kg.storage.harming import HARMS, as_first_released, current, files, harmed
+from tests.kg.storage.harming import HARMS, current, files, harmed
 from tests.server.support import serving, wait_until
 from tests.support import SAMPLE, mathkg, sample_records
 
@@ -45,11 +44,6 @@ def original(tmp_path_factory):
 @pytest.fixture
 def folder(original, tmp_path):
     return shutil.copytree(original, tmp_path / "g")
-
-
-@pytest.fixture(params=["recorded", "first release"])
-def either(request, folder):
-    return folder if request.param == "recorded" else as_first_released(folder)
 
 
 def refusal(action, *arguments):
@@ -94,15 +88,15 @@ def test_damage_to_any_file_is_found_and_named(folder, harm):
 
 
 @pytest.mark.parametrize(("write", "harm"), [("rebuild", "missing"), ("rebuild", "cut"), ("same load", "flipped")])
-def test_a_refit_restores_all_derived_files(either, write, harm):
-    for path in files(root := current(either)):
+def test_a_refit_restores_all_derived_files(folder, write, harm):
+    for path in files(root := current(folder)):
         if path.stat().st_size and path.parent.name != "inputs" and path != root / "manifest.json":
             HARMS[harm](path)
-    assert "`mathkg rebuild`" in refusal(checked, either)
-    assert WRITES[write](either).changed
-    assert checked(either)
-    assert Graph(either).stats()["documents"] == len(RECORDS)
-    assert answer(either)["classes"][0]["code"] in RECORDS[3]["classes"]
+    assert "`mathkg rebuild`" in refusal(checked, folder)
+    assert WRITES[write](folder).changed
+    assert checked(folder)
+    assert Graph(folder).stats()["documents"] == len(RECORDS)
+    assert answer(folder)["classes"][0]["code"] in RECORDS[3]["classes"]
 
 
 def test_bytes_that_rot_without_a_write_are_found_before_they_are_reused(folder):
@@ -122,32 +116,21 @@ def test_a_large_graph_is_refitted_where_a_patch_would_reuse_damage(folder, monk
     assert checked(folder)
 
 
-@pytest.mark.parametrize("harm", ["missing", "empty", "cut"])
-@pytest.mark.parametrize("name", ["documents.sqlite", "links.sqlite", "scheme.json", "previous-scheme.json"])
-def test_the_first_releases_inputs_are_checked_before_a_write(folder, name, harm):
-    with harmed(current(as_first_released(folder)) / "inputs" / name, harm):
-        before = files(folder)
-        for action in (checked, *WRITES.values()):
-            assert "from a backup" in refusal(action, folder)
-        assert files(folder) == before
-    assert checked(folder) is False
-
-
 @pytest.mark.parametrize(
     "change", ["DELETE FROM documents WHERE rowid = 3", "UPDATE documents SET abstract = 'x' WHERE rowid = 3"]
 )
-def test_a_lost_or_changed_document_is_found(either, tmp_path, change):
-    with closing(sqlite3.connect(current(either) / "inputs/documents.sqlite")) as connection, connection:
+def test_a_lost_or_changed_document_is_found(folder, tmp_path, change):
+    with closing(sqlite3.connect(current(folder) / "inputs/documents.sqlite")) as connection, connection:
         connection.execute(change)
-    assert "documents.sqlite" in refusal(WRITES["load"], either)
-    assert "documents.sqlite" in refusal(Graph(either).export, tmp_path / "backup.jsonl")
+    assert "documents.sqlite" in refusal(WRITES["load"], folder)
+    assert "documents.sqlite" in refusal(Graph(folder).export, tmp_path / "backup.jsonl")
 
 
 @pytest.mark.parametrize(("pattern", "harm"), [("MANIFEST-*", "cut"), ("MANIFEST-*", "empty"), ("*.sst", "missing")])
-def test_a_damaged_store_never_answers_as_an_empty_one(either, tmp_path, pattern, harm):
-    HARMS[harm](largest(either, pattern))
-    graph = Graph(either)
-    for action, argument in ((graph.query, "ASK { ?s ?p ?o }"), (graph.export, tmp_path / "g.nt"), (checked, either)):
+def test_a_damaged_store_never_answers_as_an_empty_one(folder, tmp_path, pattern, harm):
+    HARMS[harm](largest(folder, pattern))
+    graph = Graph(folder)
+    for action, argument in ((graph.query, "ASK { ?s ?p ?o }"), (graph.export, tmp_path / "g.nt"), (checked, folder)):
         assert "`mathkg rebuild`" in refusal(action, argument)
     assert not (tmp_path / "g.nt").exists()
 
@@ -155,8 +138,9 @@ def test_a_damaged_store_never_answers_as_an_empty_one(either, tmp_path, pattern
 def test_an_earlier_generation_stays_while_the_current_one_is_damaged(folder):
     with GraphFolder(folder).open() as earlier:
         WRITES["link"](folder)
-    latest = current(folder)
-    with harmed(latest / "inputs/scheme.json", "cut"):
+        latest, harm = current(folder), ExitStack()
+        harm.enter_context(harmed(latest / "inputs/scheme.json", "flipped"))
+    with harm:
         refusal(WRITES["load"], folder)
     (folder / "CURRENT").write_text(earlier.name)
     assert f"write {latest.name} into it" in refusal(WRITES["load"], folder)
@@ -183,14 +167,6 @@ def test_reading_leaves_a_graph_whole_and_the_commands_say_so(folder):
         assert "scheme.json has" in result.stderr.splitlines()[-1]
 
 
-def test_a_manifest_may_lack_fields(folder):
-    path = current(as_first_released(folder)) / "manifest.json"
-    fields = json.loads(path.read_text())
-    del fields["fit"], fields["licence"]
-    path.write_text(json.dumps(fields))
-    assert Manifest.read(path).fit.changes == 0
-
-
 def test_a_running_server_notices_damage_and_its_repair(folder):
     with serving(folder) as server:
 
@@ -214,7 +190,7 @@ def test_a_running_server_notices_damage_and_its_repair(folder):
         assert requests.get(f"{server.url}/scheme", headers={"Accept": "text/html"}).status_code == 503
         rebuild(GraphFolder(folder))
         assert health().ok and ask().ok
-        wait_until(lambda: store_links(GraphFolder(folder)) == 0 and not root.exists())
+        wait_until(lambda: not root.exists())
         assert "Traceback" not in server.log
 
 

@@ -5,10 +5,13 @@ import subprocess
 import sys
 
 import pytest
+import requests
 
 from kg.storage.folder import GraphFolder
 from mathkg import Graph, GraphError
-from tests.support import COMMAND, SAMPLE, mathkg
+from tests.kg.storage.harming import files
+from tests.server.support import serving, wait_until
+from tests.support import COMMAND, SAMPLE, mathkg, sample_records
 
 MORE = SAMPLE / "unclassified.jsonl"
 
@@ -47,11 +50,25 @@ list(ordered_map(lambda _: (os.write(1, b"working\\n"), time.sleep(600)), range(
 
 def test_an_old_generation_stays_while_a_reader_uses_it(graph_copy):
     with GraphFolder(graph_copy).open() as old:
-        mathkg("load", graph_copy, MORE)
+        with GraphFolder(graph_copy).open():
+            mathkg("load", graph_copy, MORE)
         assert len(generations(graph_copy)) == 2
         assert len(old.store) == old.manifest.sizes["triples"]
-    mathkg("load", graph_copy, MORE)
     assert generations(graph_copy) == ["000002"]
+
+
+def test_removed_text_leaves_the_disk_while_a_server_runs(graph_copy):
+    removed = sample_records()[0]
+    with serving(graph_copy) as server:
+        assert requests.get(f"{server.url}/sparql", {"query": "ASK { ?s ?p ?o }"}).ok
+        Graph(graph_copy).remove(removed["id"])
+        wait_until(lambda: generations(graph_copy) == ["000002"])
+    assert not any(removed["title"].encode() in path.read_bytes() for path in files(graph_copy))
+
+
+def test_a_reader_that_lets_go_spares_the_generation_that_is_being_written(graph_copy):
+    Graph(graph_copy).load(MORE, progress=lambda *_: GraphFolder(graph_copy).open().close())
+    assert Graph(graph_copy).check()
 
 
 def test_a_damaged_graph_is_rebuilt_from_its_inputs(graph_copy):

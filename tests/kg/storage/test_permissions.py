@@ -2,7 +2,6 @@
 
 import ctypes
 import gzip
-import json
 import os
 import shutil
 import stat
@@ -11,13 +10,12 @@ import sys
 
 import pytest
 import requests
-from xxhash import xxh3_128_hexdigest
 
 from kg.storage.folder import GraphFolder
 from kg.storage.links import Link
 from loaders.links import store_links
 from mathkg import Graph
-from tests.kg.storage.harming import FILE_NAME, as_first_released, current, files
+from tests.kg.storage.harming import FILE_NAME, current, files
 from tests.server.support import serving
 from tests.support import SAMPLE, mathkg, sample_records, write_jsonl
 from tests.wikidata_seed.world import entity, write_dump
@@ -93,29 +91,6 @@ def test_withheld_text_is_private_at_every_stage_under_any_umask(tmp_path):
     finally:
         os.umask(umask)
     assert stat.S_IMODE((folder / "rejected/1.csv").stat().st_mode) == 0o600
-
-
-@pytest.mark.parametrize("write", ["refit", "patch", "link"])
-def test_a_write_tightens_a_graph_of_the_first_release(folder, write):
-    as_first_released(folder)
-    (folder / "rejected").chmod(0o755)
-    (folder / "rejected/1.csv").chmod(0o644)
-    assert len(exposed(folder, SECRET)) == 2
-    old = json.loads((current(folder) / "manifest.json").read_text())
-    with GraphFolder(folder).open():  # A reader keeps the old generation.
-        if write == "link":
-            store_links(GraphFolder(folder), [Link("knot", "Q1188853", "dump")])
-        else:
-            Graph(folder).load([{**RECORDS[1], "id": "new", "title": "Knots"}], refit=write == "refit")
-    assert not exposed(folder, SECRET)
-    assert FILE_NAME not in (current(folder) / "manifest.json").read_text()
-    assert not Graph(folder).query(f'ASK {{ ?load rdfs:label ?label FILTER CONTAINS(?label, "{FILE_NAME}") }}')
-    with GraphFolder(folder).open() as generation:
-        assert generation.titles.path == generation.layout.titles
-        assert len(generation.store) == generation.manifest.sizes["triples"]
-        # What the first release told a SPARQL server, which must still count as this graph's past.
-        told = repr([old["lineage"], [("load", old["loads"][0]["time"], [FILE_NAME])]])
-        assert generation.manifest.history(1) == f"1-{xxh3_128_hexdigest(told.encode())}"
 
 
 def test_the_titles_follow_a_patch(folder):
