@@ -81,7 +81,7 @@ def test_the_other_logs_are_checked_and_their_loss_can_be_accepted(folder, name)
 
 @pytest.mark.parametrize("write", ["kg.review.queues.write_upload", "kg.review.journal.write_whole"])
 def test_a_crash_between_two_writes_is_no_damage(folder, monkeypatch, write):
-    def crash(*_):
+    def crash(*_, **__):
         raise KeyboardInterrupt
 
     queue = confirm(uploaded(folder, *PAPERS))
