@@ -108,7 +108,7 @@ class Graph:
     def check(self) -> bool:
         """Read every file, and raise a `GraphError` that says what restores the first damaged one. It never writes.
 
-        Returns whether there were checksums to compare.
+        Returns False for a graph that another version wrote, whose store and model are left to its upgrade.
         """
         from kg.checking import check
 

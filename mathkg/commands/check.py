@@ -15,4 +15,5 @@ def command(graph: str) -> None:
     if Graph(graph).check():
         print(printable(f"{graph} is whole."))
     else:
-        print(printable(f"{graph} shows no damage, but has no checksums yet; `mathkg rebuild` records them."))
+        behind = "another version of mathkg wrote it, so the next command that opens it brings it up to date"
+        print(printable(f"{graph} shows no damage in its inputs; {behind}."))
