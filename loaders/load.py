@@ -22,7 +22,6 @@ from loaders.readers.addresses import checked_cite, checked_url
 from loaders.readers.sources import DocumentSource, read_source, source_name
 from loaders.reviews.layer import reviewed_documents
 from loaders.schemes import read_conversion, read_scheme
-from loaders.upgrade import bring_up_to_date
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +52,6 @@ def load(
     if not sources and (options.cite or options.publish_abstracts is not None):
         raise InputError("--cite and --publish-abstracts describe the files of a load; name those files again")
     cite = options.cite and checked_cite("--cite", options.cite)
-    upgraded = bring_up_to_date(folder, progress)
     with mapper_for(options.scheduler) as mapper, changing(folder, create=bool(sources)) as inputs:
         if apply_link_decisions(inputs.layout.links, folder):
             inputs.must_publish = True
@@ -76,7 +74,6 @@ def load(
         # Only a refit erases every trace of a paper that was made confidential.
         refit = True if options.refit is None and inputs.intake.summary.withdrawn else options.refit
         publish(inputs, progress, refit=refit, mapper=mapper)
-    inputs.intake.summary.changed |= upgraded
     return inputs.intake.summary
 
 

@@ -12,14 +12,12 @@ from loaders.publishing import publish
 from loaders.reviews.erasing import covered_versions, erase_marked, mark_for_erasure, marked_places
 from loaders.reviews.layer import SCHEMA
 from loaders.reviews.quotations import Quotations
-from loaders.upgrade import bring_up_to_date
 
 _IDS_SHOWN = 10
 
 
 def remove(folder: GraphFolder, ids: Iterable[str], progress: Progress = silent, *, refit: bool = True) -> Summary:
     """An unknown id fails the whole removal. By default even a large graph is refitted, to erase every trace."""
-    bring_up_to_date(folder, progress)
     with changing(folder) as inputs:
         intake, connection = inputs.intake, inputs.intake.connection
         inputs.manifest = inputs.manifest.after("remove")

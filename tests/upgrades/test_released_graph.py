@@ -215,9 +215,13 @@ def test_the_command_that_is_named_upgrades_it(released, facts):
     assert_intact(released, facts)
 
 
-def test_nothing_reads_it_or_links_into_it_as_it_is(released):
+def test_nothing_reads_patches_or_links_into_it_as_it_is(released):
     folder, before = GraphFolder(released), contents(released)
-    for use in (folder.open, lambda: store_links(folder, [Link("knot", "Q1188853", "dump")])):
+    for use in (
+        folder.open,
+        lambda: load(folder, [], LoadOptions(refit=False)),
+        lambda: store_links(folder, [Link("knot", "Q1188853", "dump")]),
+    ):
         with pytest.raises(GraphError, match="built by another version"):
             use()
     assert Graph(released).check() is False
@@ -226,8 +230,7 @@ def test_nothing_reads_it_or_links_into_it_as_it_is(released):
 
 
 def test_a_load_that_adds_nothing_still_changes_it(unpacked):
-    folder = GraphFolder(unpacked / "plain")
-    assert [load(folder, [], LoadOptions(refit=False)).changed for _ in range(2)] == [True, False]
+    assert [Graph(unpacked / "plain").load(refit=False).changed for _ in range(2)] == [True, False]
 
 
 @pytest.mark.parametrize("harm", ["missing", "empty", "cut"])
