@@ -52,7 +52,7 @@ class Intake:
         for record in faults.watch(records):
             self.summary.read += 1
             if isinstance(record, Deleted):
-                self.remove(record.id)
+                self._withdraw(file, record)
                 used += 1
                 continue
             if isinstance(record, Accepted):
@@ -151,6 +151,18 @@ class Intake:
         self.summary.removed += removed
         return bool(removed)
 
+    def _withdraw(self, file: str, record: Deleted) -> None:
+        """A registry deletes only the numbers that it is known to have assigned."""
+        if not (record.registry and record.id.isdecimal()) or self._registry_of(record.id) == record.registry:
+            self.remove(record.id)
+        elif self.get(record.id):
+            cause = f"{record.registry} deletes {record.id}, but the stored document is not known to be its own"
+            self._problems.add(file, record.line, record.id, "not applied", f"{cause}; `mathkg remove` deletes it")
+
+    def _registry_of(self, identifier: str) -> str | None:
+        found = self.connection.execute("SELECT registry FROM assigned WHERE id = ?", (identifier,)).fetchone()
+        return found[0] if found else None
+
     def _merged(self, old: Document, new: Document, origin: Origin) -> Document | None:
         """None where they are two works."""
         if old is new:
@@ -165,8 +177,8 @@ class Intake:
         """A stored number that no registry is known to have assigned may be somebody's own."""
         if not origin.registry:
             return False
-        found = self.connection.execute("SELECT registry FROM assigned WHERE id = ?", (old.id,)).fetchone()
-        return found[0] == origin.registry if found else resemble(old, new)
+        registry = self._registry_of(old.id)
+        return registry == origin.registry if registry else resemble(old, new)
 
     def _amends(self, part: Document, origin: Origin, on_conflict: str) -> bool:
         """Whether a record that is no document by itself, for want of classes or of all else, adds to a stored one."""

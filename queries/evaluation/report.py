@@ -25,7 +25,6 @@ _SHOWN = 10
 _MOST_CONFUSED = 70
 _FEWEST_DOCUMENTS = (10, 5, 3, 2, 1)
 """A class is ranked if it has this many test documents: the first figure that leaves enough classes."""
-_CAPTION_FORMULA = re.compile(r"\\\(.{1,80}?\\\)")
 
 
 def check_folder(folder: Path) -> None:
@@ -127,7 +126,7 @@ def _confused(confusion: ReportTable) -> dict[str, str]:
 
 
 def _caption(label: str) -> str:
-    return _CAPTION_FORMULA.sub(lambda found: tex.without_markup(found[0]), label)
+    return re.sub(tex.FORMULA, lambda found: tex.without_markup(found[0]), label)
 
 
 def _calibration_error(rows: Sequence[Row]) -> float | None:

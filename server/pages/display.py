@@ -55,7 +55,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-GLOBALS = {"concept": concept, "document_url": document_url, "local_url": local_url}
+GLOBALS = {"formula_pattern": FORMULA_PATTERN, "concept": concept, "document_url": document_url, "local_url": local_url}
 FILTERS = {
     "tex": tex,
     "percent": percent,

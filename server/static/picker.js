@@ -2,6 +2,7 @@
 import { renderFormulae } from "./formulae.js";
 import { request, root } from "./requests.js";
 
+const FORMULA = new RegExp(`(${document.documentElement.dataset.formula})`);
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 // `pick` gets the chosen entry. Enter with none chosen calls `typed` with the text, or else takes the first entry.
@@ -26,7 +27,7 @@ export function picker(input, { type, pick, typed }) {
   function option(entry, at) {
     const item = element("li", { id: `${list.id}-${at}`, role: "option" });
     if (entry.code) item.append(element("span", { className: "code", textContent: entry.code }), " ");
-    const parts = entry.label.split(/(\$[^$]+\$|\\\(.+?\\\))/);
+    const parts = entry.label.split(FORMULA);
     item.append(...parts.map((part, odd) => (odd % 2 ? element("span", { className: "tex", textContent: part }) : part)));
     const standing = entry.current ? (entry.assignable ? "" : "heading") : "retired";
     const note = entry.code ? standing : `${entry.kind}, ${entry.documents.toLocaleString("en")}`;
