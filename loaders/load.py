@@ -13,9 +13,9 @@ from kg.support.progress import Progress, silent
 from loaders.counting.cluster import mapper_for
 from loaders.intake.documents import ON_CONFLICT
 from loaders.intake.inputs import changing
+from loaders.intake.links import apply_link_decisions
 from loaders.intake.settings import Configurer
 from loaders.intake.summary import Summary
-from loaders.links import apply_link_decisions
 from loaders.publishing import publish
 from loaders.readers import ReadOptions, read_links
 from loaders.readers.addresses import checked_cite, checked_url

@@ -16,7 +16,7 @@ from kg.support.progress import Progress
 from loaders.intake.changes import MOST_CHANGES, Changes, changes_since
 from loaders.intake.inputs import Inputs
 from loaders.intake.room import require_room, room_for_build, room_for_patch
-from loaders.titles import patch_titles, write_titles
+from loaders.intake.titles import patch_titles, write_titles
 
 ALWAYS_REFITTED = 200_000
 """A graph of up to this many documents is fitted within a few minutes."""

@@ -15,7 +15,7 @@ from kg.storage.generation import Generation
 from kg.storage.links import Link
 from kg.support.parallel import batches
 from kg.support.progress import Progress, silent
-from loaders.answering import answer_records, as_typed
+from loaders.answering.records import answer_records, as_typed
 from loaders.readers import Deleted, ReadOptions, Record
 from loaders.readers.sources import DocumentSource, read_source, source_name
 from loaders.readers.typed import checked_record, typed_options
@@ -145,14 +145,14 @@ class Graph:
 
         `note` gets the source's faults and the commonest messages. An empty or mostly unreadable source raises last.
         """
-        from loaders.batch_answering import answer_in_batches
+        from loaders.answering.batches import answer_in_batches
 
         predictor, records = self._predictor_and_records(source, options)
         return answer_in_batches(predictor, records, source_name(source), render, note)
 
     def evaluate(self, source: DocumentSource, **options: Any) -> "Evaluation":
         """Score the suggestions against the classes that the documents of `source` have."""
-        from loaders.evaluating import evaluate
+        from loaders.answering.evaluating import evaluate
 
         reading = _reading(options)
         return evaluate(self._generation(), source, reading=reading, **options)

@@ -11,8 +11,9 @@ from pathlib import Path
 import requests
 
 from kg.errors import InputError, ServiceError
+from kg.support.files import put_in_place
 from kg.support.http_client import CHUNK_BYTES, TransientError
-from loaders.fetch.output import partial_of, publish
+from loaders.fetch.output import partial_of
 from loaders.fetch.service import DataService
 
 MAX_UNLISTED_BYTES = 100_000_000
@@ -51,7 +52,7 @@ def download(service: DataService, remote: RemoteFile, target: Path, *, force: b
         if unchanged:
             return False
         raise _in_the_way(target)
-    publish(transfer.partial, target)
+    put_in_place(transfer.partial, target)
     transfer.discard()
     return True
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from kg.errors import InputError, ServiceError
-from kg.support.files import put_in_place
 
 _PLAIN_NAME = re.compile(r"\w([\w .,+()-]{0,150}\w)?")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
@@ -38,8 +37,3 @@ def writing_to(folder: Path, name: str) -> Iterator[None]:
 
 def partial_of(target: Path) -> Path:
     return target.with_name(f"{target.name}.part")
-
-
-def publish(partial: Path, target: Path) -> None:
-    """Give a finished file its name, once a power cut can no longer shorten it."""
-    put_in_place(partial, target)

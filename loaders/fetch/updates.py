@@ -9,8 +9,9 @@ from typing import Any
 import orjson
 
 from kg.errors import InputError, ServiceError
+from kg.support.files import put_in_place, write_whole
 from kg.support.progress import Progress, silent
-from loaders.fetch.output import partial_of, publish, writing_to
+from loaders.fetch.output import writing_to
 from loaders.fetch.service import DataService
 
 NAME = "zbmath-updates"
@@ -77,7 +78,7 @@ def fetch_updates(
             return Updates(None, 0, start)
         target = folder / f"{NAME}-{start + 1}-{last_id}.jsonl"
         # In this order a crash can repeat records, but never skip them.
-        publish(partial, target)
+        put_in_place(partial, target)
         _remember(memory, last_id)
     note(f"Saved {target} (records: {records:,}; last id: {last_id}).")
     return Updates(target, records, last_id)
@@ -143,5 +144,4 @@ def _recall(memory: Path) -> int:
 
 
 def _remember(memory: Path, last_id: int) -> None:
-    partial_of(memory).write_text(f"{last_id}\n", "utf-8")
-    publish(partial_of(memory), memory)
+    write_whole(memory, f"{last_id}\n".encode())

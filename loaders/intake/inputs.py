@@ -18,10 +18,10 @@ from kg.support.files import PRIVATE_FILE
 from kg.support.progress import Progress
 from loaders.intake import changes
 from loaders.intake.documents import Intake
+from loaders.intake.links import merge_links
 from loaders.intake.problems import Problems
 from loaders.intake.room import require_room, room_for_build, size_of
 from loaders.intake.summary import Summary
-from loaders.links import merge_links
 from loaders.schemes import with_previous_edition
 
 _TELLING_SAMPLE = 25_000

@@ -8,7 +8,7 @@ from kg.schemes import Scheme
 from kg.storage.manifest import Load
 from kg.storage.settings import ExportHeader, GraphSettings
 from loaders.intake.inputs import Inputs
-from loaders.links import merge_links
+from loaders.intake.links import merge_links
 from loaders.schemes import complete_scheme
 
 

@@ -69,7 +69,9 @@ def patch(previous: Generation, layout: Layout, manifest: Manifest, changes: Cha
     touched = np.flatnonzero(result.touched_terms), result.touched_cells
     now = _Side(layout, scheme, result.model.edges, result.counts, changes.new, *touched)
     before = chain(_touched(names, _before(previous, result, changes), {}), pieces(_dropped(previous, result)))
-    after = chain(_touched(names, now, spelt), pieces(triples.load_triples(names, manifest.loads)))
+    after = chain(
+        _touched(names, now, spelt), pieces(triples.load_triples(names, manifest.loads[len(previous.manifest.loads) :]))
+    )
     growth = patch_store(previous.layout.store, layout.store, before, after)
     sizes = manifest.sizes | term_sizes(layout) | {"classes": len(scheme.concepts)}
     sizes["documents"] += len(changes.new) - len(changes.gone)
@@ -129,7 +131,6 @@ def _touched(names: triples.PrefixedNames, side: _Side, spelt: dict[int, list[st
 
 
 def _dropped(previous: Generation, result: Recounted) -> Iterator[str]:
-    """The store alone knows all the spellings of a term, and what it says of earlier loads."""
+    """The store alone knows all the spellings of a term."""
     terms = previous.vocabulary.at(np.flatnonzero(~result.change.terms.kept).tolist())
-    loads = (previous.iris.load(load.number) for load in previous.manifest.loads)
-    return stored_triples(previous.store, chain((previous.iris.term(term.path) for term in terms), loads))
+    return stored_triples(previous.store, (previous.iris.term(term.path) for term in terms))

@@ -18,7 +18,7 @@ def command(serve: bool) -> None:
     """Load the bundled sample, print an explained prediction, and serve the editor's pages on it."""
     from platformdirs import user_cache_path
 
-    from server.hosting.scratch import room_needed, scratch_folder
+    from server.scratch import room_needed, scratch_folder
 
     if not serve:
         with scratch_folder() as scratch, room_needed():

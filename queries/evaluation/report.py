@@ -9,7 +9,7 @@ from typing import Any
 from kg.errors import InputError
 from kg.support.files import replacing
 from kg.text import tex
-from queries.evaluation.evaluation import TABLES, Evaluation
+from queries.evaluation.findings import TABLES, Findings
 from queries.evaluation.metrics import Bin, calibration_error
 from queries.evaluation.outcomes import ASSIGNED_CONFIDENCE
 from queries.evaluation.ranking_tables import ALL, REVIEWED
@@ -39,7 +39,7 @@ def check_folder(folder: Path) -> None:
             raise InputError("is no part of an earlier report, and would be replaced; choose another folder", path)
 
 
-def write_report(result: Evaluation, folder: Path) -> Path:
+def write_report(result: Findings, folder: Path) -> Path:
     check_folder(folder)
     # The page comes first, since it marks the folder as a report's.
     files = {REPORT: _page(result)} | {f"{name}.csv": table.as_csv() for name, table in result.tables.items()}
@@ -51,7 +51,7 @@ def write_report(result: Evaluation, folder: Path) -> Path:
     return folder / REPORT
 
 
-def _page(result: Evaluation) -> str:
+def _page(result: Findings) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     from queries.evaluation import plots

@@ -8,7 +8,7 @@ from flask import abort
 
 from kg.documents import Document
 from kg.support.parallel import batches
-from loaders.answering import as_typed, document_of
+from loaders.answering.records import as_typed, document_of
 from loaders.readers.typed import checked_record, typed_options, typed_record
 from queries.browse.keywords import FoundKeyword, find_keywords
 from queries.predict.answers import Answer

@@ -10,9 +10,9 @@ from waitress.parser import HTTPRequestParser
 from waitress.server import TcpWSGIServer
 from waitress.task import WSGITask
 
-from server.hosting.scratch import NoRoomError, room_needed
 from server.http.problems import problem
 from server.review.uploads import MOST_MEGABYTES
+from server.scratch import NoRoomError, room_needed
 from server.sparql.protocol import CLIENT_SOCKET
 
 LONGEST_HEAD = 1 << 16

@@ -16,8 +16,8 @@ from gunicorn.errors import HaltServer
 from kg.errors import GraphError, InputError, MathKGError
 from kg.storage.folder import GraphFolder
 from server.app import create_app
-from server.hosting.scratch import room_needed, scratch_folder
 from server.hosting.worker import SECONDS_OF_SILENCE, WebWorker
+from server.scratch import room_needed, scratch_folder
 from server.settings import Settings
 
 MOST_DEFAULT_WORKERS = 8

@@ -11,7 +11,7 @@ from werkzeug.http import HTTP_STATUS_CODES
 
 from kg.errors import InputError, NotFoundError, QueryError
 from queries.endpoint.settings import EndpointError
-from server.hosting.scratch import NO_ROOM, NoRoomError
+from server.scratch import NO_ROOM, NoRoomError
 from server.settings import MEGABYTE
 
 MEDIA_TYPE = "application/problem+json"

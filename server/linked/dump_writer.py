@@ -9,7 +9,7 @@ from kg.storage.layout import Layout
 from kg.support.children import NICENESS
 from kg.support.parallel import serve_only
 from queries.export import export
-from server.hosting.scratch import NO_ROOM
+from server.scratch import NO_ROOM
 
 NO_ROOM_MARK = "no-room"
 """The name under which a writer says that the disk filled up. An empty file needs no room."""

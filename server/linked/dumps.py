@@ -14,9 +14,9 @@ from flask import Response, abort, request, send_file
 
 from kg.storage.generation import Generation
 from kg.support import children
-from server.hosting.scratch import NoRoomError, room_needed
 from server.linked.dataset import DUMP
 from server.linked.dump_writer import NO_ROOM_MARK
+from server.scratch import NoRoomError, room_needed
 from server.state import fingerprint
 
 _CHUNK_BYTES = 1 << 18

@@ -10,13 +10,13 @@ from flask import Blueprint, Response, abort, current_app, request
 from flask.blueprints import BlueprintSetupState
 from werkzeug.wsgi import FileWrapper
 
-from server.hosting.scratch import room_needed
 from server.http.capacity import downloads
 from server.http.cors import allow_any_origin
 from server.http.formats import RDF_FORMATS, RESULT_FORMATS, negotiate
 from server.http.wellformed import require_well_formed
 from server.linked.dataset import describe_service
 from server.linked.representation import represent
+from server.scratch import room_needed
 from server.settings import MEGABYTE
 from server.sparql.pool import QueryPool
 from server.state import current_generation

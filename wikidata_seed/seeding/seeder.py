@@ -1,7 +1,6 @@
 """A run of `seed`: propose, then check each item at the source."""
 
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 
 from kg.errors import InputError
 from kg.review.link_decisions import link_decisions
@@ -9,6 +8,7 @@ from kg.schemes import Scheme
 from kg.storage.folder import GraphFolder
 from kg.storage.generation import Generation
 from kg.storage.links import QID
+from kg.support.clock import now
 from kg.support.progress import Progress, silent
 from wikidata_seed.linking.review import standing_links
 from wikidata_seed.seeding.proposals import Proposal, Thresholds, propose
@@ -69,7 +69,7 @@ def run_seeding(
     checked = source.check([p.qid for p in proposals], property_id, sorted({p.code for p in proposals}))
     run = Run(
         property_id=property_id,
-        time=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        time=now(),
         proposals=[_as_checked(proposal, checked, scheme) for proposal in proposals],
         retrieved={load.cite: load.time[:10] for load in manifest.loads if load.cite},
         heuristic=options.heuristic,

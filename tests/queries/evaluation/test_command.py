@@ -6,7 +6,7 @@ import pandas
 import pytest
 
 from kg.errors import InputError
-from loaders.evaluating import evaluate
+from loaders.answering.evaluating import evaluate
 from tests.support import SAMPLE, mathkg, read_jsonl, sample_records, write_jsonl
 
 NEW = SAMPLE / "unclassified.jsonl"

@@ -4,7 +4,7 @@ import random
 import lxml.html
 import pytest
 
-from loaders.evaluating import evaluate
+from loaders.answering.evaluating import evaluate
 from tests.support import SAMPLE, mathkg, sample_records, write_jsonl
 
 NEW = SAMPLE / "unclassified.jsonl"

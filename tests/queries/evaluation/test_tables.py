@@ -8,7 +8,7 @@ import pytest
 
 from kg.documents import Document
 from kg.storage.folder import GraphFolder
-from loaders.evaluating import evaluate
+from loaders.answering.evaluating import evaluate
 from tests.support import mathkg, read_jsonl, sample_records, write_jsonl
 
 

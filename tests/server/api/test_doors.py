@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.documents import Document
-from loaders.answering import as_typed
+from loaders.answering.records import as_typed
 from loaders.formats.cells import one_line, read_text
 from loaders.readers import Accepted
 from mathkg import Graph, InputError

@@ -13,7 +13,7 @@ import pytest
 import requests
 from lxml import etree
 
-from server.hosting.scratch import scratch_folder
+from server.scratch import scratch_folder
 from tests.server.support import ENDLESS, ask, problem, query_workers, serving, wait_until
 from tests.support import mathkg
 

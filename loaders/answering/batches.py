@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from kg.support.parallel import batches, ordered_map
-from loaders.answering import add_faults, document_of
+from loaders.answering.records import add_faults, document_of
 from loaders.readers import Accepted, Record
 from loaders.readers.fault_counter import FaultCounter
 from queries.predict.answers import Answer

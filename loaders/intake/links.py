@@ -1,0 +1,60 @@
+"""Changing the table of links to Wikidata."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import astuple, replace
+from pathlib import Path
+
+from kg.errors import InputError
+from kg.review.link_decisions import link_decisions
+from kg.storage.database import open_for_writing
+from kg.storage.folder import GraphFolder
+from kg.storage.links import COLUMNS, INSERT, PERSON, QID, SCHEMA, Link
+from kg.text.folding import keyword_key
+
+
+def merge_links(path: Path, links: Iterable[Link]) -> int:
+    """Write links into the table, and count those that changed. Only a person's link replaces a person's.
+
+    A linker's link with no QID withdraws its earlier answer; a person's says that no item fits, and is kept.
+    """
+    changed = 0
+    with closing(open_for_writing(path)) as connection:
+        connection.executescript(SCHEMA)
+        for link in links:
+            if link.qid is not None and not QID.fullmatch(link.qid):
+                raise InputError(f"{link.qid!r} is not a QID, such as Q395")
+            name = keyword_key(link.keyword)
+            row = connection.execute(f"SELECT {COLUMNS} FROM links WHERE name = ?", (name,)).fetchone()
+            old = Link(*row) if row else None
+            if old and link.qid == old.qid:
+                link = replace(
+                    link, item_label=link.item_label or old.item_label, wikipedia=link.wikipedia or old.wikipedia
+                )
+            if not name or link == old or (old and old.source == PERSON != link.source):
+                continue
+            if link.qid is None and link.source != PERSON:
+                changed += connection.execute("DELETE FROM links WHERE name = ?", (name,)).rowcount
+            else:
+                connection.execute(INSERT, (name, *astuple(link)))
+                changed += 1
+        connection.commit()
+    return changed
+
+
+def apply_link_decisions(path: Path, folder: GraphFolder) -> int:
+    """Write the decisions of the graph's review log into the table, and count them.
+
+    Each is taken in once, so that an old decision never overrules a later table of corrections.
+    """
+    applied = 0
+    with closing(open_for_writing(path)) as connection:
+        connection.executescript(SCHEMA)
+        for decision in link_decisions(folder):
+            if connection.execute("INSERT OR IGNORE INTO applied VALUES (?)", (decision.entry,)).rowcount:
+                applied += 1
+                connection.execute("DELETE FROM links WHERE name = ?", (decision.name,))
+                if decision.link:
+                    connection.execute(INSERT, (decision.name, *astuple(decision.link)))
+        connection.commit()
+    return applied
