@@ -1,7 +1,7 @@
 """Whether two records are plainly the same work."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import zip_longest
 
 from kg.documents import Document
@@ -12,11 +12,19 @@ NEARLY_EQUAL = 0.9
 """Both are Dice coefficients. Sequels and companion papers have abstracts that are alike."""
 _TELLING_TITLE, _TELLING_ABSTRACT = 3, 10
 """In words. "No abstract available" identifies nothing."""
+_YEARS_IN_PRESS = 5
+"""The most that a preprint and its publication may lie apart."""
 _SHORTEST_MISSPELT = 5
 _WORDS_FOR_EACH_TYPO = 3
 _PART = re.compile(r"(?<![\\\w])[IVX]+\b|(?<=part )\d+", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _TYPED_WORD = re.compile(r"[^\W_]+|[+*#<>]")
+_TAG = re.compile(r"</?[a-z:]+>")
+_RELATION = re.compile(
+    r"(≤|⩽|<=|\\le(?:q|qslant)?(?![a-z]))|(≥|⩾|>=|\\ge(?:q|qslant)?(?![a-z]))|(≠|\\neq?(?![a-z])|\\not ?=)"
+    r"|(<|\\lt(?![a-z]))|(>|\\gt(?![a-z]))|((?<!\\)=)"
+)
+"""One group for each relation's spellings."""
 _RUBRICS = (
     "abstract acknowledgement addendum announcement appendix article author bibliography book chapter comment "
     "conclusion content correction corrigendum discussion editor editorial erratum errata foreword guest index "
@@ -50,12 +58,12 @@ def same_work(old: Document, new: Document) -> bool:
     if old.title and new.title:
         if same_title(old.title, new.title):
             return _same_under_one_title(old, new)
-        return not _numbered_apart(old.title, new.title) and _retitled(old, new)
+        return not numbered_apart(old.title, new.title) and _retitled(old, new)
     if old.abstract and new.abstract:
         return old.abstract == new.abstract or likeness(words(old.abstract), words(new.abstract)) >= ALIKE
     if (old.keywords and new.keywords) or (old.references and new.references):
         return _lists_are_alike(old, new)
-    return bool(old.doi and new.doi)
+    return bool(old.doi and new.doi) and not (_disjoint(old.classes, new.classes) or years_apart(old, new))
 
 
 def resemble(old: Document, new: Document) -> bool:
@@ -67,7 +75,19 @@ def resemble(old: Document, new: Document) -> bool:
 
 def same_title(first: str, second: str) -> bool:
     """But for case, punctuation, accents, TeX markup, plurals, and one letter in a few long words."""
-    return any(_same_words(*map(split, (first, second))) for split in (_folded_words, _typed_words))
+    alike = any(_same_words(*map(split, (first, second))) for split in (_folded_words, _typed_words))
+    return alike and not _relations_differ(first, second)
+
+
+def numbered_apart(first: str, second: str) -> bool:
+    """Whether two titles name different parts or cases, such as I and II, or p<2 and p>2."""
+    numbers = [_NUMBER.findall(title) for title in (first, second)]
+    parts_differ = _PART.findall(first.upper()) != _PART.findall(second.upper())
+    return parts_differ or (all(numbers) and numbers[0] != numbers[1]) or _relations_differ(first, second)
+
+
+def years_apart(one: Document, other: Document) -> bool:
+    return bool(one.year and other.year and abs(one.year - other.year) > _YEARS_IN_PRESS)
 
 
 def words(text: str) -> set[str]:
@@ -90,11 +110,34 @@ def _same_under_one_title(old: Document, new: Document) -> bool:
     title, shared_class = words(old.title), not new.classes or not set(old.classes).isdisjoint(new.classes)
     if title and title <= _RUBRIC_WORDS:
         return not have_abstracts and shared_class and not (old.year and new.year and old.year != new.year)
+    if _disagreements(old, new) > 1:
+        return False
     if not have_abstracts:
         return True
     # With another abstract, one changed letter is likelier meant, as in homomorphism and homeomorphism.
     telling = len(title) >= _TELLING_TITLE or (shared_class and " " in old.title) or bool(old.doi and new.doi)
     return telling and title == words(new.title)
+
+
+def _disagreements(old: Document, new: Document) -> int:
+    """Of records with one title, whose abstracts do not agree. One is a correction, and more are another work."""
+    misspelt = "".join(_folded_words(old.title)) != "".join(_folded_words(new.title))
+    if old.doi and new.doi and not misspelt:
+        return 0
+    other_lists = _disjoint(keyword_keys(old.keywords), keyword_keys(new.keywords)) or _disjoint(
+        old.references, new.references
+    )
+    return (
+        misspelt
+        + _disjoint(old.classes, new.classes)
+        + years_apart(old, new)
+        + bool(old.abstract and new.abstract)
+        + (other_lists and len(words(old.title) & words(new.title)) < _TELLING_TITLE)
+    )
+
+
+def _disjoint(left: Collection[str], right: Collection[str]) -> bool:
+    return bool(left and right) and set(left).isdisjoint(right)
 
 
 def _retitled(old: Document, new: Document) -> bool:
@@ -111,9 +154,10 @@ def _lists_are_alike(old: Document, new: Document) -> bool:
     return any(likeness(*pair) >= ALIKE for pair in lists)
 
 
-def _numbered_apart(first: str, second: str) -> bool:
-    numbers = [_NUMBER.findall(title) for title in (first, second)]
-    return _PART.findall(first.upper()) != _PART.findall(second.upper()) or (all(numbers) and numbers[0] != numbers[1])
+def _relations_differ(first: str, second: str) -> bool:
+    """Folding drops these signs, and so may a typist."""
+    one, other = ([sign.lastindex for sign in _RELATION.finditer(_TAG.sub("", title))] for title in (first, second))
+    return bool(one and other) and one != other
 
 
 def _folded_words(title: str) -> list[str]:

@@ -14,7 +14,7 @@ from kg.storage.corpus import COLUMNS, digest, from_row, title_digest
 from kg.storage.database import as_list
 from kg.storage.folder import GraphFolder
 from loaders.intake.documents import LIFTED, Intake
-from loaders.intake.identity import same_work
+from loaders.intake.identity import same_work, years_apart
 from loaders.intake.inputs import Inputs
 from loaders.intake.summary import Summary
 from loaders.reviews.confidential import ConfidentialPapers
@@ -34,8 +34,6 @@ CREATE TRIGGER IF NOT EXISTS forget_removed AFTER DELETE ON documents BEGIN
 END;
 """
 _FILLED_IN = ("title", "abstract", "keywords", "references", "doi", "year")
-_YEARS_IN_PRESS = 5
-"""The most that a preprint and its publication may lie apart."""
 
 
 class _Confirmed(NamedTuple):
@@ -89,7 +87,7 @@ def _same_by_title(one: Document, other: Document) -> bool:
         return False
     if one.abstract and other.abstract:
         return same_work(Document(abstract=one.abstract), Document(abstract=other.abstract))
-    return not (one.year and other.year) or abs(one.year - other.year) <= _YEARS_IN_PRESS
+    return not years_apart(one, other)
 
 
 def _confirmed(found: list[Queue], held: set[tuple[str, int]]) -> Iterator[_Confirmed]:

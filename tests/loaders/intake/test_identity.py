@@ -106,11 +106,45 @@ def test_titles_that_differ_by_more_than_spelling_are_two_works(graph, other):
         ("Graphs with long cycles", "Graphs without long cycles", False),
         ("Some inequalities for means II", "Some inequalitis for means Ii", True),
         ("Graph minors XVII", "Graph minors XVIII", False),
+        ("Solutions for $p<2$ in the plane", "Solutions for $p>2$ in the plane", False),
+        ("Solutions for $p<2$ in the plane", "Solutions for $p=2$ in the plane", False),
+        ("Solutions for $p<2$ in the plane", "Solutions for p < 2 in the plane", True),
         ("Programs in C", "Programs in C++", False),
     ],
 )
 def test_what_counts_as_spelling(first, second, same):
     assert same_work(Document(title=first), Document(title=second)) is same
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"title": "Homomorphisms of compact groups"}, {"title": "Homeomorphisms of compact groups"}),
+        ({"title": "Microscopic models of traffic flow"}, {"title": "Macroscopic models of traffic flow"}),
+        ({"title": "Solutions for $p<2$ in the plane"}, {"title": "Solutions for $p>2$ in the plane"}),
+        (
+            {"title": "Algebra", "year": 1996, "keywords": ["rings"]},
+            {"title": "Algebra", "year": 2015, "keywords": ["modules"]},
+        ),
+        ({"title": "Algebra", "keywords": ["rings"]}, {"title": "Algebra", "keywords": ["modules"]}),
+        (
+            {"title": "Introduction to graph theory", "abstract": ABSTRACT, "year": 1996},
+            {"title": "Introduction to graph theory", "abstract": OTHER_ABSTRACT, "year": 2015},
+        ),
+        ({"title": TITLE, "doi": "10.1000/book"}, {"abstract": OTHER_ABSTRACT, "doi": "10.1000/book"}),
+    ],
+)
+def test_records_that_disagree_in_more_than_their_classes_are_two_works(graph, first, second):
+    records = [{"id": "1", "classes": ["13A02"], **first}, {"id": "1", "classes": ["16D10"], **second}]
+    for order in (records, records[::-1]):
+        with pytest.raises(InputError, match="two different works"):
+            graph.load(order)
+
+
+def test_one_correction_at_a_time_goes_through(graph):
+    steps = [("Domniation in planar graphs", "05C10"), (TITLE, "05C10"), (TITLE, "68R10")]
+    assert graph.load([{"id": "1", "title": title, "classes": [code]} for title, code in steps]).replaced.total() == 2
+    assert held(graph)[0][0] == Document("1", TITLE, classes=("68R10",))
 
 
 def test_chapters_with_one_doi_and_one_rubric_are_two_works():
