@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import orjson
 
@@ -27,9 +28,22 @@ _STATE = "SELECT digest, source, public_abstract FROM documents WHERE id = ?"
 _STORE = f"INSERT OR REPLACE INTO documents ({_STORED}) VALUES (?{', ?' * _STORED.count(',')})"
 
 
+class Update(NamedTuple):
+    """A record that was stored under a watched id."""
+
+    record: Document
+    earlier: Document | None
+    """The version that it updated; None if it took the place of another work, or of none."""
+    lifted: bool
+    """Whether only a queue had given that version."""
+    reason: str
+    """Under which it was counted as replaced, if it was."""
+
+
 class Intake:
     def __init__(self, connection: sqlite3.Connection, summary: Summary, problems: Problems) -> None:
         self.connection, self.summary, self._problems = connection, summary, problems
+        self.watched: dict[str, list[Update]] = {}
         connection.executescript(SCHEMA)
 
     def take(
@@ -109,18 +123,19 @@ class Intake:
         stored = self.connection.execute(_STATE, (document.id,)).fetchone()
         old = stored and (document if stored[0] == content else self.get(document.id))
         source, public = origin.cite, origin.public
+        lifted, whole, reason = bool(stored and stored[0] == LIFTED), None, ""
         if not old:
             self.summary.added += 1
         elif whole := self._merged(old, document, origin):
-            if stored[0] != LIFTED:
+            if lifted:  # The editor's classes must not outlast the review.
+                whole = replace(whole, classes=document.classes, primary=document.primary)
+            else:
                 source, public = stored[1], bool(stored[2]) and whole.abstract == old.abstract
-                if whole is not document:
-                    row = to_row(whole)
-                    content = digest(orjson.dumps(row))
+            if whole is not document:
+                row = to_row(whole)
+                content = digest(orjson.dumps(row))
             if content != stored[0]:
-                self.summary.replaced[
-                    "the same text with more classes" if origin.made_id else "a new version of the same work"
-                ] += 1
+                reason = "the same text with more classes" if origin.made_id else "a new version of the same work"
             else:
                 self.summary.unchanged += 1
         elif origin.made_id or on_conflict == "keep-both":
@@ -129,13 +144,17 @@ class Intake:
             self.put(renamed, cite=cite, publish_abstract=publish_abstract, on_conflict=on_conflict, origin=origin)
             return
         elif on_conflict == "replace":
-            self.summary.replaced["another work with the same id"] += 1
+            reason = "another work with the same id"
             self.connection.execute("DELETE FROM assigned WHERE id = ?", (document.id,))
         else:
             raise InputError(
                 f"the id {document.id} names two different works, {_described(old)} and {_described(document)}; "
                 "load with --on-conflict keep-both or --on-conflict replace"
             )
+        if reason:
+            self.summary.replaced[reason] += 1
+        if document.id in self.watched:
+            self.watched[document.id].append(Update(document, old if whole else None, lifted, reason))
         state = content, cite or source, public if publish_abstract is None else publish_abstract
         if state != stored:
             self.connection.execute(_STORE, (*state, title_digest(row[1]), *row))
@@ -150,6 +169,15 @@ class Intake:
         removed = self.connection.execute("DELETE FROM documents WHERE id = ?", (identifier,)).rowcount
         self.summary.removed += removed
         return bool(removed)
+
+    def reduce(self, document: Document) -> None:
+        """Store a document with fewer fields than it had, or delete it if it has no evidence left."""
+        if not document.has_evidence:
+            self.connection.execute("DELETE FROM documents WHERE id = ?", (document.id,))
+            return
+        row, (_, source, public) = to_row(document), self.connection.execute(_STATE, (document.id,)).fetchone()
+        state = digest(orjson.dumps(row)), source, bool(public and document.abstract)
+        self.connection.execute(_STORE, (*state, title_digest(document.title), *row))
 
     def _withdraw(self, file: str, record: Deleted) -> None:
         """A registry deletes only the numbers that it is known to have assigned."""
@@ -185,7 +213,7 @@ class Intake:
         if origin.made_id or not (part.has_evidence or (part.classes and on_conflict != "keep-both")):
             return False
         stored, old = self.connection.execute(_STATE, (part.id,)).fetchone(), self.get(part.id)
-        return bool(old and stored[0] != LIFTED and self._merged(old, part, origin))
+        return bool(old and (part.classes or stored[0] != LIFTED) and self._merged(old, part, origin))
 
     def _restate(self, document: Document, cite: str | None, publish_abstract: bool | None) -> None:
         """Apply the options alone to a document that stays as it is."""

@@ -9,6 +9,7 @@ from loaders.formats.cells import read_text
 from loaders.intake.identity import keyword_keys
 
 _FIELDS = tuple(field.name for field in fields(Document))
+DESCRIPTIVE_FIELDS = ("title", "abstract", "keywords", "references", "doi", "year")
 
 
 def _plain(text: str | None) -> list[str]:

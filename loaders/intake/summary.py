@@ -17,6 +17,8 @@ class Summary:
     """The confirmed documents that stay out because another queue has them as confidential."""
     withdrawn: int = 0
     """The confirmed documents that an earlier load took, and that are confidential now."""
+    overruled: int = 0
+    """The documents where an editor's confirmed version stands over what this load's files say."""
     replaced: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     """Both by reason."""

@@ -4,20 +4,23 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import orjson
 
 from kg.documents import Document
 from kg.review.queues import Queue, queues
-from kg.storage.corpus import COLUMNS, digest, from_row, title_digest
+from kg.storage.corpus import COLUMNS, digest, from_row, has_table, title_digest
 from kg.storage.database import as_list
 from kg.storage.folder import GraphFolder
 from loaders.intake.documents import LIFTED, Intake
 from loaders.intake.identity import same_work, years_apart
 from loaders.intake.inputs import Inputs
+from loaders.intake.merging import DESCRIPTIVE_FIELDS
 from loaders.intake.summary import Summary
 from loaders.reviews.confidential import ConfidentialPapers
+from loaders.reviews.corrections import Corrections, keep_borrowed_for_good
 from loaders.reviews.erasing import erase_marked, marked_places
 
 SCHEMA = """
@@ -33,7 +36,6 @@ CREATE TRIGGER IF NOT EXISTS forget_removed AFTER DELETE ON documents BEGIN
     UPDATE reviewed SET id = NULL WHERE id = old.id;
 END;
 """
-_FILLED_IN = ("title", "abstract", "keywords", "references", "doi", "year")
 
 
 class _Confirmed(NamedTuple):
@@ -48,19 +50,23 @@ class _Confirmed(NamedTuple):
 def reviewed_documents(inputs: Inputs, folder: GraphFolder) -> Iterator[None]:
     """Files are read inside this block. An editor's classes stand over a file's until the decision is taken back."""
     if not (found := queues(folder)):
+        keep_borrowed_for_good(inputs.intake)
         yield
         return
     layer = _Layer(inputs.intake)
     inputs.intake.summary.erased += erase_marked(marked_places(inputs.intake.connection), found)
     records = layer.records()
     before = layer.lift([queue.name for queue in found])
+    corrections = Corrections(inputs.intake, before)
     yield
+    corrections.note_borrowed()
     # Read anew, since a queue may have been made confidential while the files were read.
     found = list({queue.name: queue for queue in (*found, *queues(folder))}.values())
     confidential = ConfidentialPapers(found)
     held = {(queue.name, place) for queue in found for place in confidential.held_back(queue)}
     layer.count_confidential(found, held)
-    layer.lay(sorted(_confirmed(found, held), key=lambda confirmed: confirmed[:3]), before)
+    reduced = corrections.withdraw(confidential)
+    layer.lay(sorted(_confirmed(found, held), key=lambda confirmed: confirmed[:3]), before, reduced, corrections)
     inputs.must_publish |= layer.records() != records
 
 
@@ -105,7 +111,8 @@ class _Layer:
         intake.connection.executescript(SCHEMA)
 
     def records(self) -> set[tuple[Any, ...]]:
-        return {*self._run("SELECT * FROM reviewed"), *self._run("SELECT * FROM covered")}
+        tables = filter(partial(has_table, self._run), ("reviewed", "covered", "borrowed"))
+        return {row for table in tables for row in self._run(f"SELECT * FROM {table}")}
 
     def lift(self, queue_names: list[str]) -> dict[str, Document | None]:
         """Uncover what files gave, and return the layer by id. A document whose queue is gone stays for good."""
@@ -127,7 +134,13 @@ class _Layer:
         summary.withdrawn = len({row[2] for row in taken if row[0] in closed or row[:2] in held})
         summary.held_back = sum(queue not in closed for queue, _ in held)
 
-    def lay(self, confirmed: list[_Confirmed], before: dict[str, Document | None]) -> None:
+    def lay(
+        self,
+        confirmed: list[_Confirmed],
+        before: dict[str, Document | None],
+        reduced: dict[str, Document],
+        corrections: Corrections,
+    ) -> None:
         """`confirmed` is oldest first, so the latest decision on a work wins."""
         known = {(queue, place): rest for queue, place, *rest in self._run("SELECT * FROM reviewed")}
         before = {identifier: before[identifier] for (identifier,) in self._run("SELECT id FROM covered")}
@@ -159,8 +172,10 @@ class _Layer:
         for document in layer.values():
             self._cover(document)
         self._intake.summary = summary
-        for identifier, old in before.items():
-            _count(summary, old, self._intake.get(identifier), identifier in layer)
+        for identifier, old in (reduced | before).items():
+            new = self._intake.get(identifier)
+            if not (new and identifier in layer and corrections.recount(identifier, old, new)):
+                _count(summary, old, new, identifier in layer)
 
     def _free_id(
         self, document: Document, own: str | None, layer: dict[str, Document], before: dict[str, Document | None]
@@ -189,7 +204,7 @@ class _Layer:
 
 
 def _filled_in(document: Document, other: Document) -> Document:
-    return replace(document, **{name: getattr(document, name) or getattr(other, name) for name in _FILLED_IN})
+    return replace(document, **{name: getattr(document, name) or getattr(other, name) for name in DESCRIPTIVE_FIELDS})
 
 
 def _count(summary: Summary, old: Document | None, new: Document | None, confirmed: bool) -> None:

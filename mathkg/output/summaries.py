@@ -20,6 +20,11 @@ def print_summary(graph: str, summary: Summary) -> None:
             f"Read {summary.read:,} documents: {summary.added:,} added, {summary.unchanged:,} unchanged, "
             f"{replaced}, {skipped}."
         )
+    if summary.overruled:
+        lines.append(
+            f"For {_documents(summary.overruled)}, the classes and text that an editor confirmed stand over the "
+            "file's. The file's apply once the confirmation is undone."
+        )
     if summary.removed:
         lines.append(f"Removed {summary.removed:,}.")
     if summary.erased:

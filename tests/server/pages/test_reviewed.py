@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -11,7 +12,8 @@ from kg.review.queues import queues
 from kg.review.uploads import Arrival, Fault
 from kg.storage.folder import GraphFolder
 from loaders.remove import remove
-from tests.server.pages.queues import FILE, KNOTS, PRIMES, confirmed, held, loaded
+from tests.server.pages.queues import FILE, KNOTS, PRIMES, confirmed, files_with, held, loaded
+from tests.support import mathkg
 
 
 def test_a_decision_joins_changes_and_leaves(folder):
@@ -71,6 +73,48 @@ def test_taking_a_review_back_revives_no_removed_document_and_drops_no_loaded_on
     queue.undo()
     loaded(folder)
     assert set(held(folder)) == {"2", "3"}
+
+
+MAPS = {"abstract": "Four colours suffice for zymurgy.", "keywords": ("map",)}
+
+
+@pytest.mark.parametrize("rows", ["id,classes\nrr,05C10\n", "id,title,classes\nrr,Colouring maps,05C10\n"])
+def test_a_files_correction_waits_under_the_review_and_loses_no_field(folder, tmp_path, rows):
+    queue = confirmed(folder, "rr", "Colouring maps", **MAPS)
+    loaded(folder)
+    reviewed = held(folder)["rr"]
+    (file := tmp_path / "corrections.csv").write_text(rows)
+    said = mathkg("load", folder.path, file).stdout
+    assert "0 added, 1 unchanged, 0 replaced, 0 skipped" in said and "For 1 document, the classes" in said
+    assert held(folder)["rr"] == reviewed and not loaded(folder, file).changed
+    queue.undo()
+    assert loaded(folder).replaced == {"a review was taken back": 1}
+    assert held(folder)["rr"] == replace(reviewed, classes=("05C10",), primary=None)
+
+
+def test_a_record_of_a_reviewed_paper_is_counted_by_what_it_changes(folder):
+    confirmed(folder, "1", "Knot groups")
+    loaded(folder)
+    summary = loaded(folder, [{"id": "1", "classes": ["57K12"]}])
+    assert (summary.read, summary.unchanged, summary.overruled, summary.replaced) == (1, 1, 1, {})
+    summary = loaded(folder, [{"id": "1", "title": "Knot groups", "year": 1965}])
+    assert (summary.read, summary.overruled, summary.replaced) == (1, 0, {"a new version of the same work": 1})
+
+
+@pytest.mark.parametrize("undone", [False, True])
+@pytest.mark.parametrize("given", [{}, {"title": "Colouring maps"}])
+def test_a_corrected_paper_that_becomes_confidential_keeps_only_what_files_gave(folder, undone, given):
+    queue = confirmed(folder, "rr", "Colouring maps", **MAPS)
+    loaded(folder)
+    loaded(folder, [{"id": "rr", "classes": ["05C10"], **given}])
+    if undone:
+        queue.undo()
+        loaded(folder)
+    queue.make_confidential()
+    summary = loaded(folder)
+    assert (summary.withdrawn, summary.removed) == (1, not given)
+    assert held(folder).get("rr") == (Document("rr", classes=("05C10",), **given) if given else None)
+    assert files_with(folder, "zymurgy") == {queue.path.name}
 
 
 def test_documents_stay_when_their_queue_is_lost(folder):
