@@ -13,7 +13,7 @@ from kg.storage.manifest import Manifest
 from kg.support.arrays import map_arrays
 from kg.support.parallel import Mapper, ordered_map
 from kg.support.progress import Progress
-from loaders.intake.changes import MOST_CHANGES, Changes, changes_since
+from loaders.intake.changes import MOST_CHANGES, Changes, changes_since, retracts_abstract
 from loaders.intake.inputs import Inputs
 from loaders.intake.room import require_room, room_for_build, room_for_patch
 from loaders.intake.titles import patch_titles, write_titles
@@ -80,6 +80,8 @@ def _patchable(inputs: Inputs, previous: Generation, refit: bool | None) -> Chan
     fit = previous.manifest.fit
     if refit or (refit is None and fit.documents <= ALWAYS_REFITTED):
         return None
+    if refit is None and retracts_abstract(previous.corpus, inputs.intake.connection):
+        return None  # A patch would leave its text in the store's files, which others can read.
     if settings(inputs.layout, inputs.manifest) != settings(previous.layout, previous.manifest):
         obstacle = "a new scheme or base IRI"
     elif not (changes := changes_since(previous.corpus, inputs.intake.connection)):

@@ -17,6 +17,8 @@ _WATCH = "".join(
     for event, row in (("insert", "new"), ("update", "new"), ("delete", "old"))
 )
 _STATES = "SELECT id, rowid, digest, public_abstract FROM documents WHERE id IN (SELECT value FROM json_each(?))"
+_PUBLIC = """SELECT id, abstract FROM documents
+             WHERE id IN (SELECT value FROM json_each(?)) AND public_abstract AND abstract != ''"""
 
 
 @dataclass(frozen=True)
@@ -54,3 +56,12 @@ def changes_since(previous: Corpus, connection: sqlite3.Connection) -> Changes |
         if max(count, len(new)) > MOST_CHANGES:
             return None
     return Changes(gone, new, moved, count)
+
+
+def retracts_abstract(previous: Corpus, connection: sqlite3.Connection) -> bool:
+    """Whether an abstract that was public before `watch` is now withheld, replaced or deleted."""
+    touched = connection.execute("SELECT id FROM touched")
+    while ids := [identifier for (identifier,) in touched.fetchmany(_IDS_AT_ONCE)]:
+        if set(previous.rows(_PUBLIC, as_list(ids))) - set(connection.execute(_PUBLIC, [as_list(ids)])):
+            return True
+    return False

@@ -164,6 +164,22 @@ def test_a_removal_refits_however_large_the_graph(graph_copy, records, monkeypat
     assert Graph(graph_copy).remove(records[0]["id"]).unfitted == 0
 
 
+@pytest.mark.parametrize("change", [{}, {"abstract": "Another text."}])
+def test_an_abstract_that_was_public_leaves_the_stores_files(tmp_path, monkeypatch, change):
+    monkeypatch.setattr(publishing, "ALWAYS_REFITTED", 1)
+    monkeypatch.setattr(publishing, "STALEST", 1)
+    paper = {"id": "a", "title": "Colouring planar maps", "abstract": "Qz7Xw9Kv3Jp5Yb8", "classes": ["05C15"]}
+    other, graph = {"id": "b", "title": "Knot groups", "classes": ["57K10"]}, Graph(tmp_path / "g")
+
+    def is_in_the_store():
+        return any(b"7Xw9Kv3Jp" in file.read_bytes() for file in tmp_path.glob("g/generations/*/store/*"))
+
+    graph.load([paper, other], publish_abstracts=True)
+    assert graph.load([paper | {"classes": ["05C10"]}]).unfitted == 1 and is_in_the_store()
+    graph.load([paper | {"classes": ["05C10"]} | change], publish_abstracts=bool(change))
+    assert not is_in_the_store()
+
+
 def test_a_graph_with_no_scheme_takes_a_new_class(tmp_path, records):
     graph = Graph(tmp_path / "g")
     graph.load(records)
