@@ -94,6 +94,30 @@ def test_a_removal_leaves_no_text_in_any_file(folder, tmp_path):
     assert not loaded(folder).changed
 
 
+def test_a_removal_erases_revised_copies_and_no_other_paper(folder):
+    title = "Colouring planar graphs of small diameter"
+    abstract = (
+        "We bound the colouring number of planar graphs with small diameter, characterise the extremal "
+        "triangulations, and settle a conjecture of Matheson and Tarjan by discharging. The proof gives an algorithm "
+        "that runs in linear time, and we analyse its behaviour on random maps."
+    )
+    retyped = abstract.replace("colouring", "coloring").replace("ise", "ize").replace("our on", "or for")
+    copies = [
+        Document("a", f"{title} (revised)", f"{abstract} This revised version mends a lemma and adds two figures."),
+        Document("b", "On a conjecture of Matheson and Tarjan", retyped.replace("gives", "yields")),
+    ]
+    others = [
+        Document("c", f"{title} (revised)", OTHER),
+        Document("d", title.replace("planar", "toroidal"), abstract.replace("planar", "toroidal")),
+        Document("e", f"{title} II", abstract.replace("linear", "cubic")),
+        Document("f", "Random maps", f"{abstract[-105:]} {OTHER}"),
+    ]
+    loaded(folder, [{"id": "7", "title": title, "abstract": abstract, "classes": ["05C15"]}])
+    queue = uploaded(folder, *copies, *others)
+    assert remove(folder, ["7"]).erased == 2
+    assert list(Queue(folder, queue.name).upload.documents.values()) == others
+
+
 def test_a_failed_removal_erases_nothing_and_a_load_finishes_an_interrupted_one(folder, monkeypatch):
     queue = confirm(uploaded(folder, SECRET))
     loaded(folder)
