@@ -1,6 +1,7 @@
 """Reading all of a graph, to find damage."""
 
 from kg.review.checking import check_reviews
+from kg.review.last_seed import read_last_seed
 from kg.storage.folder import GraphFolder
 
 
@@ -13,6 +14,7 @@ def check(folder: GraphFolder) -> bool:
         folder.check_pointer()
         generation.check_given()
         check_reviews(folder, generation)
+        read_last_seed(folder)
         if generation.is_behind:
             return False
         generation.check_derived()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from kg.review.begun import note_begun
 from kg.review.journal import Journal
 from kg.review.queues import Queue, queues
 from kg.review.taken import Taken, taken_from_queues
@@ -20,6 +21,9 @@ def checked_draft(folder: GraphFolder, *, create: bool = False, rebuilding: bool
     """`drafting`, for a graph whose review folder is whole too. Every change to a graph starts here."""
     with drafting(folder, create=create, rebuilding=rebuilding) as draft:
         check_reviews(folder, draft.previous)
+        for log in (Journal.of(folder, name) for name in LOGS):
+            if log.was_begun:
+                note_begun(log.path)
         yield draft
 
 

@@ -11,6 +11,7 @@ import msgspec
 import orjson
 
 from kg.errors import GraphError
+from kg.review.begun import note_begun, require_not_lost
 from kg.review.seals import Seal
 from kg.storage.folder import GraphFolder
 from kg.support.clock import now
@@ -39,8 +40,9 @@ class Journal:
     A seal beside it records what it holds. The seal is written second, so a crash leaves the log longer, never shorter.
     """
 
-    def __init__(self, path: Path, remedy: str = "") -> None:
-        """`remedy` ends the message on damage."""
+    def __init__(self, path: Path, remedy: str = "", *, noted: bool = False) -> None:
+        """`remedy` ends the message on damage. A `noted` log is missed even when its seal is lost with it."""
+        self._noted = noted
         self.path, self._seal = path, path.with_suffix(".seal")
         self._remedy = remedy or (
             f"restore it and {self._seal.name} from a backup, or delete {self._seal.name} to go on with what is left"
@@ -49,7 +51,7 @@ class Journal:
     @classmethod
     def of(cls, folder: GraphFolder, name: str) -> "Journal":
         """The graph's log `review/NAME.jsonl`."""
-        return cls(review_path(folder, f"{name}.jsonl"))
+        return cls(review_path(folder, f"{name}.jsonl"), noted=True)
 
     @property
     def was_begun(self) -> bool:
@@ -93,6 +95,8 @@ class Journal:
 
     def _read_seal(self) -> Seal | None:
         """A log of format 1 has none."""
+        if self._noted and not self.path.exists():
+            require_not_lost(self.path)
         try:
             seal = msgspec.json.decode(self._seal.read_bytes(), type=Seal)
         except FileNotFoundError:
@@ -119,6 +123,8 @@ class Journal:
                 self._add(descriptor, file.read(), data)
         except OSError as error:
             raise GraphError(f"{self.path} cannot be written: {error.strerror}") from error
+        if self._noted:
+            note_begun(self.path)
 
     def _add(self, descriptor: int, held: bytes, data: bytes) -> None:
         self._check(self._read_seal(), held)

@@ -6,8 +6,9 @@ from typing import Self
 
 import orjson
 
-from kg.errors import GraphError, InputError, NotFoundError
-from kg.review.journal import Journal, review_path
+from kg.errors import InputError, NotFoundError
+from kg.review.journal import Journal
+from kg.review.last_seed import damaged_last_seed, last_seed_path, read_last_seed
 from kg.review.link_decisions import link_decisions
 from kg.storage.folder import GraphFolder
 from kg.storage.links import QID
@@ -20,7 +21,6 @@ OPEN = ("proposed", "confirmed")
 """The statuses of the proposals that go into batches."""
 DECISIONS = ("confirmed", "rejected", "undone")
 
-_RUN_FILE = "last-seed.json"
 _MOST_REFERENCES = 3
 
 
@@ -46,7 +46,7 @@ class Run:
         return in_batches(map(self._statement, self.open), self.batch_size, self.summary)
 
     def save(self, folder: GraphFolder) -> None:
-        path = review_path(folder, _RUN_FILE)
+        path = last_seed_path(folder)
         make_private_folder(path.parent)
         write_whole(path, orjson.dumps(self), private=True)
 
@@ -80,16 +80,13 @@ class Run:
 
 def last_run(folder: GraphFolder) -> Run | None:
     """As it stands after every decision so far; None before the first `seed`."""
-    path = review_path(folder, _RUN_FILE)
-    try:
-        fields = orjson.loads(path.read_bytes())
-        run = Run(**fields | {"proposals": [Proposal(**proposal) for proposal in fields["proposals"]]})
-    except FileNotFoundError:
+    if (fields := read_last_seed(folder)) is None:
         return None
-    except OSError as error:
-        raise GraphError(f"{path} cannot be read: {error.strerror}") from error
+    try:
+        fields["proposals"] = [Proposal(**proposal) for proposal in fields["proposals"]]
+        run = Run(**fields)
     except (ValueError, KeyError, TypeError):
-        raise GraphError(f"{path} is damaged; delete it and run `mathkg seed` again") from None
+        raise damaged_last_seed(folder) from None
     return run.as_decided(folder)
 
 

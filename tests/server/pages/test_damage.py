@@ -1,9 +1,14 @@
 """Files of the review folder that are cut, emptied or lost."""
 
 import json
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
+from kg.checking import check
 from kg.documents import Document
 from kg.errors import GraphError
 from kg.review.checking import check_reviews
@@ -13,6 +18,7 @@ from tests.server.pages.queues import confirm, confirmed, held, loaded, uploaded
 from tests.server.pages.support import Operator, serving_reviews
 from tests.server.support import problem
 from tests.support import mathkg
+from wikidata_seed.seeding.runs import Run, standing_decisions
 
 PAPERS = [Document("a", "Colouring maps"), Document("b", "Black holes"), Document("c", "Elliptic curves")]
 
@@ -70,13 +76,48 @@ def test_a_lost_log_is_missed_without_its_seal_and_before_any_load(folder):
 @pytest.mark.parametrize("name", ["links", "proposals", "submitted-batches"])
 def test_the_other_logs_are_checked_and_their_loss_can_be_accepted(folder, name):
     log = Journal.of(folder, name)
-    for damage in DAMAGES:
+    for damage in DAMAGES[:-1]:
         log.extend([{"n": 1}, {"n": 2}])
         damage(log.path)
-        with pytest.raises(GraphError, match=rf"{name}\.jsonl is (cut short|missing).* delete {name}\.seal"):
+        with pytest.raises(GraphError, match=rf"{name}\.jsonl is cut short.* delete {name}\.seal"):
             check_reviews(folder)
         log.path.with_suffix(".seal").unlink()
         check_reviews(folder)
+
+
+@pytest.mark.parametrize("lost", ["review/*", "review/*.jsonl"])
+def test_lost_logs_are_missed_until_they_are_restored_or_given_up(folder, lost):
+    for name in ("proposals", "submitted-batches"):
+        Journal.of(folder, name).append({"n": 1})
+    for file in folder.path.glob(lost):
+        file.unlink()
+    with suppress(OSError):
+        (folder.path / "review").rmdir()
+    for use in (check, loaded, lambda folder: standing_decisions(folder, "P3285")):
+        with pytest.raises(GraphError, match=r"lost proposals\.jsonl and submitted-batches\.jsonl; restore") as refusal:
+            use(folder)
+    *seals, notes = re.search(r"delete (.*) to go on", str(refusal.value))[1].split(" and ")
+    for seal in seals:
+        Path(seal).unlink()
+    shutil.rmtree(notes)
+    assert check(folder) and not loaded(folder).changed
+
+
+def test_a_load_notes_the_logs_that_a_server_could_not(folder):
+    Journal.of(folder, "proposals").append({"n": 1})
+    shutil.rmtree(folder.path / "review-logs")
+    loaded(folder)
+    shutil.rmtree(folder.path / "review")
+    assert "has lost proposals.jsonl" in mathkg("check", folder.path, check=False).stderr
+
+
+def test_check_finds_a_cut_file_of_proposals(folder):
+    Run("P3285", "2027-01-01T10:00:00Z", [], {}, None, "", 50, 0).save(folder)
+    assert check(folder)
+    for damage in DAMAGES[1:3]:
+        damage(folder.path / "review" / "last-seed.json")
+        with pytest.raises(GraphError, match=r"last-seed\.json is damaged; delete it and run"):
+            check(folder)
 
 
 @pytest.mark.parametrize("write", ["kg.review.queues.write_upload", "kg.review.journal.write_whole"])
