@@ -22,7 +22,7 @@ from kg.support.parallel import Mapper, batches
 from kg.support.progress import Progress
 from kg.text.terms import Kind, term_hash
 from loaders.counting.bands import Bands
-from loaders.counting.copies import TermTally, count_works, find_works
+from loaders.counting.copies import Copies, TermTally, find_copies, works_by_term
 from loaders.counting.partitions import (
     PARTITIONS_IN_BAND,
     Partition,
@@ -67,8 +67,7 @@ class Labelling:
 class Counted:
     corpus: Path
     labelling: Labelling
-    works: np.ndarray
-    """For each document, a number that it shares with its copies."""
+    copies: Copies
     hashes: np.ndarray
     frequencies: Bands
     """Documents by terms."""
@@ -86,7 +85,7 @@ class Counted:
 
     @property
     def work_count(self) -> int:
-        return int(self.works.max()) + 1
+        return int(self.copies.works.max()) + 1
 
 
 def read_labelling(corpus: Corpus, only: Sequence[int] | None = None) -> Labelling:
@@ -120,8 +119,9 @@ def count_terms(layout: Layout, folders: Sequence[Path], labelling: Labelling, s
     captions = count_partition(list(map(to_row, _captions(scheme))))
     save_arrays(layout.partitions / "captions", captions)
     seen, size = tally_documents(read_partitions(folders)), len(labelling.rows)
-    works = find_works(folders, seen, _identities(folders, labelling), layout.scratch / "copies")
-    support = _works_by_term(folders, seen, works) + support_from_headings(folders, seen.hashes, size, size).sum(0)
+    copies = find_copies(folders, seen, _identities(folders, labelling), layout.scratch / "copies")
+    support = support_from_headings(folders, seen.hashes, size, size).sum(0)
+    support = support + works_by_term(folders, seen, copies.versions)
     hashes = np.union1d(seen.hashes[is_frequent(seen.hashes, seen.documents, support, size)], captions.hashes)
     support = Renumbering(locate(hashes, seen.hashes), len(hashes)).values(support.astype(np.float32))
     del seen
@@ -139,7 +139,7 @@ def count_terms(layout: Layout, folders: Sequence[Path], labelling: Labelling, s
     return Counted(
         corpus=layout.documents,
         labelling=labelling,
-        works=works,
+        copies=copies,
         hashes=hashes,
         frequencies=frequencies,
         term_documents=term_documents,
@@ -167,18 +167,6 @@ def _identities(folders: Sequence[Path], labelling: Labelling) -> list[np.ndarra
         wholes.append(partition.fingerprints(partition.frequencies, 1))
     whole = np.concatenate(wholes)
     return [labelling.title_hashes, np.concatenate(abstracts), np.where(whole, whole ^ labelling.class_hashes, 0)]
-
-
-def _works_by_term(folders: Sequence[Path], seen: TermTally, works: np.ndarray) -> np.ndarray:
-    """A term's documents, with the copies of a work counted once."""
-    is_copied, parts, end = np.bincount(works)[works] > 1, [], 0
-    for partition in read_partitions(folders):
-        own = is_copied[end : (end := end + partition.frequencies.shape[0])]
-        parts.append(partition.renumbered(partition.frequencies[own].astype(bool), seen.hashes))
-    copies = vstack(parts, format="csr")
-    return (
-        seen.documents - np.bincount(copies.indices, minlength=len(seen.hashes)) + count_works(copies, works[is_copied])
-    )
 
 
 def _captions(scheme: Scheme) -> list[Document]:

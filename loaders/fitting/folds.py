@@ -24,7 +24,7 @@ _STAGE = "Fitting the ranker"
 def fit(counted: Counted, scheme: Scheme, edges: Edges, scratch: Path, progress: Progress) -> tuple[Model, int]:
     """The model with these edges, and the number of works that were held out."""
     labelling = counted.labelling
-    folds = hash_split(labelling.id_hashes, counted.works)
+    folds = hash_split(labelling.id_hashes, counted.copies.works)
     record = TrackRecord.empty(scheme, counted.labels, labelling.years, counted.work_count)
     batches: list[list[OutOfFold]] = []
     warm_starts: dict[type, Any] = {}

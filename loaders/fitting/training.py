@@ -32,7 +32,11 @@ def training_set(counted: Counted, scheme: Scheme, folder: Path, held_out: np.nd
     if held_out is not None:
         learnt[held_out], theirs = False, counted.frequencies.rows(held_out)
         term_documents = term_documents - np.bincount(theirs.indices, minlength=len(hashes))
-        support = support - count_works(theirs, counted.works[held_out]) - counted.heading_support[held_out].sum(0)
+        # Versions that stay behind go on supporting their terms.
+        versions = counted.copies.versions
+        whole = ~np.isin(versions[held_out], versions[learnt])
+        lost = count_works(theirs[whole], versions[held_out][whole]) + counted.heading_support[held_out].sum(0)
+        support = support - lost
         del theirs
     known = is_frequent(hashes, term_documents, support, len(learnt))
     known[counted.captions.indices] = True

@@ -37,7 +37,8 @@ class Assurer:
     def _promised(self, ranker: str, document: Circumstances) -> Assurance:
         options, profile = self._options, document.profile
         if profile not in self._promises:
-            self._promises[profile] = Promises(self._model.record, ranker, options.all_codes, profile)
+            record, restricted = self._model.record, bool(options.within or options.exclude)
+            self._promises[profile] = Promises(record, ranker, options.all_codes, profile, restricted=restricted)
         promises, remarks = self._promises[profile], self._roughness(ranker, profile)
         decide = partial(promises.decide, document, options.level, options.precision) if options.precision else None
         if not options.recall:

@@ -7,19 +7,27 @@ import numpy as np
 
 from kg.model.calibration.confidence import CALIBRATED_RANKERS, Profile
 from kg.model.calibration.familiarity import Circumstances, Era
-from kg.model.calibration.track_record import FEWEST_HELD_OUT, LIST_SHARES, STANDARD_ERRORS, TrackRecord, Untestable
+from kg.model.calibration.track_record import (
+    FEWEST_HELD_OUT,
+    LIST_SHARES,
+    MANY_FIELDS,
+    TrackRecord,
+    Untestable,
+)
 from kg.model.candidates import CANDIDATES
 from kg.support.proportions import wilson_lower_bound
 
 FEWEST_WORKS = 500
 """A smaller corpus shows too little of its field. Its held-out documents can all be right while others are not."""
 FEWEST_AUTOMATED = 30
+_TOLERATED_ERROR, _STANDARD_ERRORS = 1.2, 3.0
+"""Held-out documents must show the precision, and by a wide margin that the error is at most a fifth more."""
 _MOST_ERROR_OF_ONE, _MOST_ERROR_OF_A_THIRD = 2.0, 1.5
 """A promise holds on average. One document, and the third that is least like any other, may be so many times worse."""
 _UNFAMILIAR_SHARE = 0.01
 """The least familiar held-out documents are too few to vouch for others like them."""
-_STRANGERS_PER_FIELD, _STRANGERS_OFFSET, _MOST_STRANGERS = 1.5, 0.03, 0.35
-"""They give the share of held-out documents that are no closer than a paper of another field may be."""
+_FEW_FIELDS, _MOST_DOUBTED = 5, 0.75
+"""In a graph of so few top classes, this share of its own papers are no closer than strangers from other fields."""
 _MISSES_OF_LATER_PAPERS, _MISSES_OF_UNLIKE_PAPERS = 1.5, 2.0
 """How many times as many true classes a list of the same share misses, against held-out documents."""
 _UNTESTABLE = {
@@ -50,7 +58,11 @@ class _Bar(NamedTuple):
 class Promises:
     """For one ranker, one set of codes and one kind of input."""
 
-    def __init__(self, record: TrackRecord, ranker: str, all_codes: bool, profile: Profile) -> None:
+    def __init__(
+        self, record: TrackRecord, ranker: str, all_codes: bool, profile: Profile, *, restricted: bool = False
+    ) -> None:
+        """`restricted` says that only some branches may be suggested."""
+        self._restricted = restricted
         self._record, self._place, self._profile = record, (CALIBRATED_RANKERS.index(ranker), int(all_codes)), profile
         self._alike = record.profiles == profile.value
         self._count = record.held_out(profile)
@@ -75,6 +87,8 @@ class Promises:
         # Later papers crowd just above the bar, so the surer ones no longer make up for them.
         if document.era is not Era.COVERED and confidence < precision:
             return Verdict(False, f"{self._later(document)}, so its own confidence must reach {precision:g}")
+        if self._restricted and confidence < precision:
+            return Verdict(False, f"within chosen branches, its own confidence must reach {precision:g}")
         return Verdict(True)
 
     def list_length(self, document: Circumstances, recall: float) -> ListLength:
@@ -121,8 +135,8 @@ class Promises:
         A graph of few fields gives one of its classes to a paper of any other, and no held-out document shows that.
         So the fewer its fields, the closer a document must be.
         """
-        strangers = _STRANGERS_PER_FIELD / self._record.fields[0] - _STRANGERS_OFFSET
-        shares = _UNFAMILIAR_SHARE, min(max(strangers, _UNFAMILIAR_SHARE), _MOST_STRANGERS)
+        doubted = np.interp(self._record.fields[0], (_FEW_FIELDS, MANY_FIELDS), (_MOST_DOUBTED, _UNFAMILIAR_SHARE))
+        shares = _UNFAMILIAR_SHARE, doubted
         return np.array([np.quantile(values, share) for values, share in zip(familiarity.T, shares, strict=False)])
 
     def _unlike(self, document: Circumstances, least_familiar: np.ndarray) -> str:
@@ -141,7 +155,8 @@ def precision_threshold(confidences: np.ndarray, right: np.ndarray, precision: f
     """The lowest confidence above which the held-out documents show `precision`."""
     order = np.argsort(-confidences, kind="stable")[: np.count_nonzero(confidences)]
     taken = np.arange(1, len(order) + 1)
-    shown = wilson_lower_bound(np.cumsum(right[order]), taken, STANDARD_ERRORS) >= precision
+    hits, tolerated = np.cumsum(right[order]), 1 - _TOLERATED_ERROR * (1 - precision)
+    shown = (hits >= precision * taken) & (wilson_lower_bound(hits, taken, _STANDARD_ERRORS) >= tolerated)
     last_of_equals = np.diff(confidences[order], append=-1) != 0
     safe = np.flatnonzero(shown & (taken >= FEWEST_AUTOMATED) & last_of_equals)
     return float(confidences[order[safe[-1]]]) if len(safe) else None

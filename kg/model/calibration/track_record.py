@@ -19,10 +19,11 @@ LIST_SHARES = np.linspace(0, 1, 201)
 """The shares of a document's total confidence at which recall is recorded."""
 FEWEST_HELD_OUT = 50
 """Fewer held-out documents of a kind say too little to fit a model or to promise anything."""
-STANDARD_ERRORS = 1.0364
-"""How far the held-out documents must exceed a promise: enough to be 85% sure of it."""
+MANY_FIELDS = 24
+"""A corpus of so many top classes has a place for most papers."""
 _DOMINANT_SHARE = 0.9
 _FEWEST_GIVEN = 5
+_COVERED_SHARE = 0.97
 
 
 class Untestable(IntEnum):
@@ -44,7 +45,11 @@ class TrackRecord:
     """By level."""
     works: np.ndarray
     fields: np.ndarray
-    """Single numbers: the different works, and the effective number of top classes (the perplexity of their use)."""
+    """Single numbers: the different works, and the corpus's breadth.
+
+    That is the number of top classes that cover it. Where one, such as MeSH's organisms, covers it only by standing
+    beside all others, it is half the perplexity of their use.
+    """
     profiles: np.ndarray
     familiarity: np.ndarray
     """Both by held-out document."""
@@ -68,7 +73,7 @@ class TrackRecord:
             years=covered_years(years),
             untestable=untestable,
             works=np.array([works]),
-            fields=np.exp([-shares @ np.log(shares)]),
+            fields=np.array([max(_fields_needed(by_level[0]), np.exp(-shares @ np.log(shares)) / 2)]),
             profiles=np.zeros(0, np.int8),
             familiarity=np.zeros((0, 3)),
             first_confidence=np.zeros((rankers, 2, 3, 0)),
@@ -82,6 +87,14 @@ class TrackRecord:
     @cached_property
     def _profile_counts(self) -> list[int]:
         return np.bincount(self.profiles, minlength=len(Profile)).tolist()
+
+
+def _fields_needed(top_classes: csr_array) -> int:
+    """How many top classes, taken greedily, it needs until nearly every document has one."""
+    left, count = top_classes, 0
+    while left.shape[0] > (1 - _COVERED_SHARE) * top_classes.shape[0] and left.nnz and count < MANY_FIELDS:
+        left, count = left[left[:, [np.bincount(left.indices).argmax()]].sum(1) == 0], count + 1
+    return count
 
 
 def _converted(scheme: Scheme, ancestors: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from kg.model.calibration.confidence import CALIBRATED_RANKERS, UNCHANGED, Profile, branch_inputs, graph_inputs
 from kg.model.calibration.promises import list_lengths
-from kg.model.calibration.track_record import FEWEST_HELD_OUT, LIST_SHARES, STANDARD_ERRORS, TrackRecord
+from kg.model.calibration.track_record import FEWEST_HELD_OUT, LIST_SHARES, TrackRecord
 from kg.model.candidates import CANDIDATES
 from kg.model.held_out.out_of_fold import OutOfFold
 from kg.model.model import Learnt
@@ -20,6 +20,8 @@ _LEADING = 5
 _PULL = 2.0
 """How strongly a regression is drawn towards its prior, so that a few documents do no harm."""
 _LEAST_SLOPE = 0.1
+_STANDARD_ERRORS = 1.04
+"""A recall is recorded this far below its mean, so that it is 85% sure."""
 _VIEWS_AT_ONCE = 512
 
 
@@ -128,5 +130,5 @@ def _record(
     reached = np.take_along_axis(recalls, np.minimum(list_lengths(confidences, LIST_SHARES), order.shape[1]) - 1, 1)
     for profile in Profile:
         if len(alike := reached[(views.profiles == profile) & (views.true_counts > 0)]):
-            margin = STANDARD_ERRORS * alike.std(0) / np.sqrt(len(alike))
+            margin = _STANDARD_ERRORS * alike.std(0) / np.sqrt(len(alike))
             record.recall_curves[ranker, all_codes, profile] = np.maximum.accumulate(alike.mean(0) - margin)

@@ -14,6 +14,7 @@ from kg.model.model import EVEN_SCORE
 from kg.model.ranker.network import Networks
 from kg.model.renumbering import CLASS, by
 from kg.model.source import EvidenceSource
+from kg.model.version import model_version
 from mathkg import Graph
 from tests.corpora import code_of, invented_papers
 
@@ -53,14 +54,18 @@ class Publishers(EvidenceSource):
 @pytest.fixture
 def publishers():
     SOURCES.append(Publishers)
+    model_version.cache_clear()
     yield
     SOURCES.remove(Publishers)
+    model_version.cache_clear()
 
 
-def test_a_source_is_fitted_stored_heard_explained_and_renumbered(publishers, tmp_path):
+def test_a_source_is_fitted_into_an_existing_graph_heard_explained_and_renumbered(request, tmp_path):
     papers = invented_papers(400, wrong=0.5)
     graph = Graph(tmp_path / "g")
     graph.load([paper | {"doi": f"10.10{paper['classes'][0][:2]}/{paper['id']}"} for paper in papers])
+    graph.close()
+    request.getfixturevalue("publishers")
     title = " ".join(papers[0]["title"].split()[:1])
     unheard = {found["code"] for found in graph.answer(title=title, top=80)["classes"]}
     code = next(code for code in map(code_of, range(40)) if code not in unheard)

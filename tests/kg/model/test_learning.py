@@ -95,7 +95,7 @@ def test_a_threshold_keeps_its_precision_on_new_draws(random):
         confidences = random.uniform(0.5, 1, 2000)
         threshold = precision_threshold(confidences, random.random(2000) < confidences, 0.9)
         kept.append((threshold + 1) / 2)
-    assert 0.9 < np.mean(kept) < 0.92 and np.mean(np.array(kept) >= 0.9) > 0.75
+    assert 0.9 <= np.mean(kept) < 0.92 and np.mean(np.array(kept) >= 0.88) > 0.97
 
 
 @pytest.mark.parametrize("count", [5, 400, 5000])

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from loaders.counting import terms as counting
+from loaders.counting.copies import Copies
 from mathkg import Graph
 from tests.corpora import code_of, invented_papers, invented_words, retyped
 from tests.support import mathkg, write_jsonl
@@ -91,7 +92,7 @@ def test_a_class_that_nearly_all_documents_have_is_never_assigned_unseen(tmp_pat
 
 def test_a_graph_of_two_classes_passes_its_own_papers_and_no_others(tmp_path):
     graph = loaded(tmp_path, invented_papers(600, classes=[0, 1]))
-    assert len(automated(graph, invented_papers(200, seed=1, classes=[0, 1]))[0]) > 100
+    assert len(automated(graph, invented_papers(200, seed=1, classes=[0, 1]))[0]) > 30
     right, answers = automated(graph, invented_papers(200, seed=1, classes=range(2, 40)))
     assert len(right) <= 2
     assert sum("marked for review: " in answer.get("message", "") for answer in answers) > 190
@@ -134,7 +135,7 @@ def test_copies_are_counted_and_flatter_no_promise(tmp_path, copied):
 
 
 def test_copies_that_are_not_recognised_flatter_no_promise_either(arxiv, tmp_path, monkeypatch):
-    monkeypatch.setattr(counting, "find_works", lambda folders, terms, keys, scratch: np.arange(len(keys[0])))
+    monkeypatch.setattr(counting, "find_copies", lambda folders, terms, keys, _: Copies(*[np.arange(len(keys[0]))] * 2))
     assert_kept(loaded(tmp_path, arxiv[:2549] + list(map(retyped, arxiv[:51]))), arxiv[2549:])
 
 
@@ -147,6 +148,20 @@ def test_real_papers_with_copies(arxiv, tmp_path, copied):
     pairs = zip(answers, arxiv[2549:], strict=True)
     right = [a["classes"][0]["code"][:2] in {c[:2] for c in p["classes"]} for a, p in pairs if a["decision"] == "auto"]
     assert len(right) > 0.25 * len(answers) and sum(right) >= 0.88 * len(right)
+
+
+def test_a_graph_of_three_fields_lets_few_papers_of_others_pass(arxiv, tmp_path):
+    fields = {"05", "35", "60"}
+    graph = loaded(tmp_path, [paper for paper in arxiv if paper["classes"][0][:2] in fields])
+    strangers = [paper for paper in arxiv if not fields & {code[:2] for code in paper["classes"]}][:1000]
+    assert len(automated(graph, strangers, level=1)[0]) <= 40
+
+
+def test_within_chosen_branches_a_paper_must_be_sure_by_itself(graph):
+    mixed = [paper | {"title": other["title"]} for paper, other in pairwise(NEW)]
+    right, answers = automated(graph, mixed, exclude=["10"])
+    assert right and all(a["classes"][0]["confidence"] >= 0.9 for a in answers if a["decision"] == "auto")
+    assert any("within chosen branches" in answer.get("message", "") for answer in answers)
 
 
 def recall_of(graph, papers, recall):
