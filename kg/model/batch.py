@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from scipy.sparse import csr_array
 
 from kg.documents import Document
@@ -12,7 +11,7 @@ from kg.model.weights.edges import Edges
 from kg.model.weights.strengths import locate, query_strengths
 from kg.support.parallel import weighed_batches
 from kg.support.sparse import Queries
-from kg.text.terms import Occurrences, extract, text_length
+from kg.text.terms import extract, text_length
 
 BATCH_SIZE, BATCH_CHARACTERS = 128, 300_000
 
@@ -31,24 +30,16 @@ class Batch:
         self.documents, self.edges, self.sources = documents, edges, sources
         self.original: Batch | None = None
         """Set where these are variants of one document: that document's batch."""
+        # Not cached properties: in Python 3.11 those share a lock, and a long text would hold up every other thread.
+        self.occurrences = extract(documents)
+        self.term_numbers = locate(edges.hashes, self.occurrences.hashes)
+        """Of each occurrence; -1 for an unknown term."""
+        self.strengths = edges.strengths(self.occurrences, self.term_numbers)
+        """Documents by terms."""
         self._readings: dict[type, Any] = {}
 
     def __len__(self) -> int:
         return len(self.documents)
-
-    @cached_property
-    def occurrences(self) -> Occurrences:
-        return extract(self.documents)
-
-    @cached_property
-    def term_numbers(self) -> np.ndarray:
-        """Of each occurrence; -1 for an unknown term."""
-        return locate(self.edges.hashes, self.occurrences.hashes)
-
-    @cached_property
-    def strengths(self) -> csr_array:
-        """Documents by terms."""
-        return self.edges.strengths(self.occurrences, self.term_numbers)
 
     @cached_property
     def query_terms(self) -> csr_array:
@@ -66,7 +57,10 @@ class Batch:
         return self._readings[source]
 
     def variants(self, strengths: csr_array) -> "Batch":
-        """This batch's one document again for each row of `strengths`, which stands in for its own."""
-        batch = Batch(list(self.documents) * strengths.shape[0], self.edges, self.sources)
-        batch.strengths, batch.original = strengths, self
+        """This batch's one document again for each row of `strengths`, which stands in for its own.
+
+        Variants have no occurrences; those of `original` are the document's.
+        """
+        batch = Batch((), self.edges, self.sources)
+        batch.documents, batch.strengths, batch.original = list(self.documents) * strengths.shape[0], strengths, self
         return batch

@@ -71,7 +71,11 @@ def share(source: str, target: str) -> None:
 
 @contextmanager
 def _seen_as_one_core() -> Iterator[Callable[[], None]]:
-    """Until the function that it yields is called. The loader holds a batch of nearly 1 GB for each core it finds."""
+    """Hide the other cores until the function that this yields is called.
+
+    The store's loader holds a batch of triples for each core that it finds, and has no setting for that. On two cores,
+    the arXiv load peaks at 2.8 GB with this and at 3.3 GB without, and more cores would add more.
+    """
     if sys.platform != "linux":
         yield lambda: None
         return
