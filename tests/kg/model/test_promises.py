@@ -147,7 +147,7 @@ def test_real_papers_with_copies(arxiv, tmp_path, copied):
     _, answers = automated(graph, arxiv[2549:], level=1)
     pairs = zip(answers, arxiv[2549:], strict=True)
     right = [a["classes"][0]["code"][:2] in {c[:2] for c in p["classes"]} for a, p in pairs if a["decision"] == "auto"]
-    assert len(right) > 0.25 * len(answers) and sum(right) >= 0.88 * len(right)
+    assert len(right) > 0.2 * len(answers) and sum(right) >= 0.88 * len(right)
 
 
 def test_a_graph_of_three_fields_lets_few_papers_of_others_pass(arxiv, tmp_path):

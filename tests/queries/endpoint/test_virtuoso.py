@@ -91,7 +91,8 @@ def test_scores_equal_those_of_the_local_store(graph, url, ranker, options):
 
 def test_the_command_gives_equal_scores(graph, url):
     arguments = "predict", graph, "--input", SAMPLE / "unclassified.jsonl", "--format", "jsonl"
-    assert read_jsonl(mathkg(*arguments, "--endpoint", url).stdout) == read_jsonl(mathkg(*arguments).stdout)
+    local = mathkg(*arguments, "--engine", "sparql").stdout  # A batch by the matrix may round a last digit otherwise.
+    assert read_jsonl(mathkg(*arguments, "--endpoint", url).stdout) == read_jsonl(local)
 
 
 @pytest.mark.parametrize("ranker", ["graph", "paper"])
