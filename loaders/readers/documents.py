@@ -12,10 +12,10 @@ from loaders.formats.detection import TABLE_SUFFIXES, structured_format
 from loaders.formats.input_file import InputFile, open_input
 from loaders.formats.options import DEFAULT_OPTIONS, ReadOptions
 from loaders.readers import exports
-from loaders.readers.annif import has_subjects
 from loaders.readers.assembly import OnExport, assemble
+from loaders.readers.by_format.annif import has_subjects
+from loaders.readers.by_format.mappings import mapping_entries
 from loaders.readers.fields import document_headers, holds_documents
-from loaders.readers.mappings import mapping_entries
 from loaders.readers.records import Record
 
 if TYPE_CHECKING:
@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 # Each reader is imported only when its format turns up, since some stand on slow libraries.
 _READERS = {
     **dict.fromkeys(("csv", "tsv", "xlsx", "parquet"), ("fields", "table_entries")),
-    **dict.fromkeys(("json", "jsonl"), ("json_files", "json_entries")),
-    **dict.fromkeys(("turtle", "ntriples", "rdfxml"), ("rdf_documents", "rdf_entries")),
-    "xml": ("xml_documents", "xml_entries"),
-    "bibtex": ("bibtex", "bibtex_entries"),
-    "nbib": ("nbib", "nbib_entries"),
-    "latex": ("latex", "latex_entries"),
-    "annif": ("annif", "annif_entries"),
-    "text": ("plain_text", "text_entries"),
+    **dict.fromkeys(("json", "jsonl"), ("by_format.json_files", "json_entries")),
+    **dict.fromkeys(("turtle", "ntriples", "rdfxml"), ("by_format.rdf_documents", "rdf_entries")),
+    "xml": ("by_format.xml_documents", "xml_entries"),
+    "bibtex": ("by_format.bibtex", "bibtex_entries"),
+    "nbib": ("by_format.nbib", "nbib_entries"),
+    "latex": ("by_format.latex", "latex_entries"),
+    "annif": ("by_format.annif", "annif_entries"),
+    "text": ("by_format.plain_text", "text_entries"),
 }
 
 _MANY_FIELDS = 4

@@ -7,7 +7,7 @@ from loaders.formats.input_file import COMMENT_MARKS, InputFile
 from loaders.formats.json_values import ENVELOPE_START, JsonValues, line_values, without_envelopes
 from loaders.formats.options import ReadOptions
 from loaders.readers import exports
-from loaders.readers.mappings import mapping_entries
+from loaders.readers.by_format.mappings import mapping_entries
 from loaders.readers.records import Found
 
 _SAMPLED_LINES = 40

@@ -9,8 +9,8 @@ from loaders.formats.cells import split_items
 from loaders.formats.faults import FieldError
 from loaders.formats.input_file import InputFile
 from loaders.formats.options import ReadOptions
+from loaders.readers.by_format.tex_text import MAX_TEX_CHARS, tex_to_text
 from loaders.readers.records import Entry, Found
-from loaders.readers.tex_text import MAX_TEX_CHARS, tex_to_text
 
 MAX_MACRO_DEPTH = 4
 MAX_MACROS = 2000

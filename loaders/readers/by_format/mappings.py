@@ -11,10 +11,10 @@ from loaders.formats.headers import ColumnMap, pick
 from loaders.formats.json_values import Parsed
 from loaders.formats.limits import MAX_FIELD_CHARS
 from loaders.formats.options import ReadOptions
+from loaders.readers.by_format.zbmath_json import is_zbmath_record, zbmath_entry
 from loaders.readers.exports import read_header, read_origin
 from loaders.readers.fields import document_headers, follows_zbmath, origin_by_header
 from loaders.readers.records import Entry, Found, Origin
-from loaders.readers.zbmath_json import is_zbmath_record, zbmath_entry
 
 _REMEMBERED_LAYOUTS = 256
 

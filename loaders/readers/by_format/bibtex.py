@@ -15,9 +15,9 @@ from loaders.formats.headers import header_key, pick
 from loaders.formats.input_file import InputFile
 from loaders.formats.limits import MAX_FIELD_CHARS, MAX_RECORD_CHARS
 from loaders.formats.options import ReadOptions
+from loaders.readers.by_format.tex_text import tex_to_text
 from loaders.readers.fields import document_headers
 from loaders.readers.records import FROM_ZBMATH, UNSTATED, Entry, Found
-from loaders.readers.tex_text import tex_to_text
 from loaders.schemes.notations import MSC_CODE
 
 _BLOCK_START = re.compile(r"[\s\ufeff]*@\s*[A-Za-z]+\s*[{(]")
